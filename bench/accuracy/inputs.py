@@ -1,5 +1,6 @@
 """The seeded inputs of the programs in programs.tsv."""
 
+import bz2
 import itertools
 import json
 import math
@@ -33,16 +34,17 @@ def sales_files(sales: list[Sale]) -> dict[str, str]:
     rows = [dict(zip(fields, sale, strict=True)) for sale in sales]
     csv = [",".join(map(str, sale)) + "\n" for sale in sales]
     records = ("".join(f"{key}: {value}\n" for key, value in row.items()) for row in rows[:4000])
-    elements = (
+    elements = [
         "<sale>" + "".join(f"<{key}>{value}</{key}>" for key, value in row.items()) + "</sale>\n"
         for row in rows[:9000]
-    )
+    ]
     return {
         "many.csv": "".join(csv),
         "few.csv": "".join(csv[:12000]),
         "rows.json": json.dumps(rows[:6000]),
         "sales.rec": "\n".join(records),
         "sales.xml": f"<sales>\n{''.join(elements)}</sales>\n",
+        "few.xml": f"<sales>\n{''.join(elements[:2000])}</sales>\n",
     }
 
 
@@ -89,6 +91,56 @@ def formula(rng: random.Random, variables: int) -> str:
     return f"p cnf {variables} {len(clauses)}\n" + "".join(f"{clause} 0\n" for clause in clauses)
 
 
+def nasm_source(rng: random.Random, count: int) -> str:
+    registers = ["rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9"]
+    forms = ["clamp {a}, {n}", "lea {a}, [{b} + 4 * {n}]", "xor {a}, {b}", "call f{label}"]
+    macro = "%macro clamp 2\ncmp %1, %2\njbe %%within\nmov %1, %2\n%%within:\n%endmacro\n"
+    return f"bits 64\n{macro}" + "".join(
+        (f"f{line // 10}:\n" if line % 10 == 0 else "")
+        + rng.choice(forms).format(
+            a=rng.choice(registers),
+            b=rng.choice(registers),
+            n=rng.randrange(500),
+            label=rng.randrange(count // 10),
+        )
+        + "\n"
+        for line in range(count)
+    )
+
+
+def grammar(rng: random.Random, count: int) -> str:
+    """Rules whose alternatives each start with a token of their own, as statements do."""
+    tokens = [f"T{n}" for n in range(150)]
+
+    def alternative(rule: int, first: str) -> str:
+        parts = (f"r{rng.randrange(rule + 1, count + 1)} {rng.choice(tokens)}" for _ in range(2))
+        return f"{first} {' '.join(parts)} {{ $$ = $2 + $4; }}"
+
+    rules = "".join(
+        f"r{n}: {' | '.join(alternative(n, first) for first in rng.sample(tokens, 4))}"
+        f" | BLOCK r{n + 1};\n"
+        for n in range(count)
+    )
+    return f"%token BLOCK END {' '.join(tokens)}\n%%\n{rules}r{count}: END;\n"
+
+
+def revisions(rng: random.Random, lines: list[str]) -> dict[str, str]:
+    """Two versions of a text, with a word on each line so that many lines are alike."""
+    words = " ".join(lines).split()
+    edited = [word if rng.random() < 0.93 else rng.choice(words) for word in words]
+    return {"draft.txt": "\n".join(words) + "\n", "edited.txt": "\n".join(edited) + "\n"}
+
+
+def picture(rng: random.Random, width: int, height: int) -> bytes:
+    """A PPM file of ripples, hard edges and grain."""
+    pixels = bytearray()
+    for y, x in itertools.product(range(height), range(width)):
+        ripple = 50 * math.sin(math.hypot(x - 200, y - 150) ** 1.3 / 60)
+        shade = int(90 + ripple + 40 * ((x // 70 + y // 45) % 2)) + rng.getrandbits(4)
+        pixels += bytes((shade, shade // 2 + 100 * x // width, 220 - shade))
+    return f"P6 {width} {height} 255\n".encode() + pixels
+
+
 def write_sound(path: Path, rng: random.Random, seconds: float) -> None:
     frames = bytearray()
     for frame in range(int(seconds * SAMPLE_RATE)):
@@ -116,7 +168,15 @@ def write_inputs(folder: Path) -> None:
     files["functions.c"] = c_functions(random.Random(3), 16)
     files["code.s"] = assembly(random.Random(4), 50000)
     files["formula.cnf"] = formula(random.Random(5), 180)
+    files["puzzle.cnf"] = formula(random.Random(19), 180)
+    files["many_functions.c"] = c_functions(random.Random(9), 6000)
+    files["macros.asm"] = nasm_source(random.Random(10), 5000)
+    files["grammar.y"] = grammar(random.Random(11), 300)
+    files |= revisions(random.Random(13), lines[:6000])
     for name, text in files.items():
         (folder / name).write_text(text)
+    (folder / "medium.txt.bz2").write_bytes(bz2.compress(files["medium.txt"].encode()))
+    (folder / "large.ppm").write_bytes(picture(random.Random(14), 1400, 1100))
     write_sound(folder / "short.wav", random.Random(6), 3)
+    write_sound(folder / "medium.wav", random.Random(15), 5)
     write_sound(folder / "long.wav", random.Random(7), 12)

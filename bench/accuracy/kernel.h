@@ -24,7 +24,9 @@ typedef struct {
 
 /* Each list ends with a null name. */
 extern const Probe core_probes[], memory_probes[];
-extern const Rewrite tuning_rewrites[], held_out_rewrites[];
+extern const Rewrite arithmetic_rewrites[], branches_rewrites[], containers_rewrites[],
+    dispatch_rewrites[], memory_rewrites[], text_rewrites[];
+extern const Rewrite held_out_data_rewrites[], held_out_numeric_rewrites[];
 
 /* What the rewrites work on. Random, and too long for a branch predictor to learn. */
 enum { COUNT = 1 << 18, SIDE = 512 };

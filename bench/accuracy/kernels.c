@@ -115,8 +115,14 @@ int main(int argc, char **argv)
     prefixes = argv + 1;
     counter = RUNNING_ON_VALGRIND ? -1 : cycle_counter_open(0);
     fill_inputs();
-    run_rewrites("tuning", tuning_rewrites);
-    run_rewrites("held-out", held_out_rewrites);
+    run_rewrites("tuning", arithmetic_rewrites);
+    run_rewrites("tuning", branches_rewrites);
+    run_rewrites("tuning", containers_rewrites);
+    run_rewrites("tuning", dispatch_rewrites);
+    run_rewrites("tuning", memory_rewrites);
+    run_rewrites("tuning", text_rewrites);
+    run_rewrites("held-out", held_out_data_rewrites);
+    run_rewrites("held-out", held_out_numeric_rewrites);
     run_probes(core_probes);
     run_probes(memory_probes);
     return 0;
