@@ -88,10 +88,13 @@ bool faults_can_resume(const NSegment *code)
     return !code || code->kind != SkFileC || VG_(clo_px_file_backed) != VexRegUpdSpAtMemAccess;
 }
 
-const bool *faults_find_dead_loads(const IRSB *ir, const VexGuestLayout *layout, Addr address)
+bool faults_keep_loads(Addr address)
 {
-    if (!is_managed || !faults_can_resume(VG_(am_find_nsegment)(address)))
-        return NULL;
+    return is_managed && faults_can_resume(VG_(am_find_nsegment)(address));
+}
+
+const bool *faults_find_dead_loads(const IRSB *ir, const VexGuestLayout *layout)
+{
     bool *is_dead = ir_zeroed((SizeT)ir->stmts_used);
     Liveness liveness = {layout, ir_zeroed((SizeT)ir->tyenv->types_used + 1),
                          ir_zeroed((SizeT)layout->total_sizeB)};

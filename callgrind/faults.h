@@ -20,6 +20,8 @@ bool faults_are_managed(void);
 /* Whether all registers are kept for the code in this mapping, which may be NULL. */
 bool faults_can_resume(const NSegment *code);
 
-/* By statement, whether it is a load that Callgrind's settings would have removed. NULL if none
- * can be. The array lasts as long as the translation's IR. */
-const bool *faults_find_dead_loads(const IRSB *ir, const VexGuestLayout *layout, Addr address);
+/* Whether the code at this address may keep loads that Callgrind's settings would have removed. */
+bool faults_keep_loads(Addr address);
+
+/* By statement, whether it is such a load. The array lasts as long as the translation's IR. */
+const bool *faults_find_dead_loads(const IRSB *ir, const VexGuestLayout *layout);

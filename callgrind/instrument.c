@@ -7,6 +7,7 @@
 #include "faults.h"
 #include "fold.h"
 #include "ir.h"
+#include "operands.h"
 #include "prune.h"
 #include "survey.h"
 #include "symbols.h"
@@ -14,6 +15,7 @@
 #include "trace.h"
 
 typedef struct {
+    const IRSB *in;
     IRSB *out;
     const VexGuestLayout *layout;
     const Block *block;
@@ -93,6 +95,11 @@ static void emit_access(const Emitter *emitter, const Point *point)
                                  emitter->record);
 }
 
+static void emit_operand(const Emitter *emitter, const Point *point, IRExpr *value)
+{
+    store_word(emitter, 1 + emitter->block->access_count + point->index, value);
+}
+
 /* Callgrind never counts the block that ends a thread, and people have baselines. */
 static void drop_record_if_exiting(Emitter *emitter)
 {
@@ -128,6 +135,11 @@ static void emit_point(Emitter *emitter, const Point *point)
         emit_fault_mark(emitter, point->index);
     else if (point->kind == POINT_ACCESS)
         emit_access(emitter, point);
+    else if (point->kind == POINT_PREFETCH)
+        emit_operand(emitter, point, operands_prefetched(emitter->out, point->address));
+    else if (point->kind == POINT_QUOTIENT)
+        emit_operand(emitter, point,
+                     operands_quotient_magnitude(emitter->out, emitter->in->stmts[point->statement - 1]));
     else
         emit_exit(emitter, &emitter->block->stops[point->index]);
 }
@@ -138,12 +150,13 @@ static IRSB *add_records(IRSB *ir, const VexGuestLayout *layout, const VgCallbac
     if (!survey->draft.instruction_count)
         return ir;
     Emitter emitter = {
+        .in = ir,
         .out = deepCopyIRSBExceptStmts(ir),
         .layout = layout,
         .block = symbols_block(&survey->draft),
         .cursor_offset = layout->total_sizeB,
     };
-    trace_reserve(survey->draft.access_count + 3);
+    trace_reserve(survey->draft.access_count + survey->draft.operand_count + 3);
 
     Int i = 0;
     while (ir->stmts[i]->tag != Ist_IMark)

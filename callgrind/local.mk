@@ -19,6 +19,7 @@ callgrind_tool_SOURCES = $(lib_sources) callgrind/arch.h callgrind/cache_filter.
 callgrind_tool_SOURCES += callgrind/source_lines.c callgrind/source_lines.h
 callgrind_tool_SOURCES += callgrind/fold.c callgrind/fold.h callgrind/lookahead.c \
     callgrind/lookahead.h callgrind/prune.c callgrind/prune.h callgrind/uses.c callgrind/uses.h
+callgrind_tool_SOURCES += callgrind/operands.c callgrind/operands.h
 if ARCH_AMD64
 callgrind_tool_SOURCES += callgrind/arch_amd64.c callgrind/layout_amd64.c
 arch_wraps = emit_AMD64Instr LibVEX_Translate LibVEX_evCheckSzB LibVEX_Chain LibVEX_UnChain
@@ -29,13 +30,15 @@ callgrind_tool_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/include \
     $(patsubst -I%,-isystem %,$(VALGRIND_CFLAGS)) \
     $(patsubst -I%/valgrind,-idirafter %,$(VALGRIND_CFLAGS)) -DVGA_$(VALGRIND_ARCH)=1 -DVGO_linux=1 \
     -DVGP_$(VALGRIND_ARCH)_linux=1 -DVGPV_$(VALGRIND_ARCH)_linux_vanilla=1
-callgrind_tool_CFLAGS = $(AM_CFLAGS) -fno-stack-protector -fno-builtin -fno-strict-aliasing -fno-pie
+# Packing the model's scalar clocks into vectors costs a tenth of its speed.
+callgrind_tool_CFLAGS = $(AM_CFLAGS) -fno-stack-protector -fno-builtin -fno-strict-aliasing -fno-pie \
+    -fno-tree-slp-vectorize
 # The core reads the tool's own debug information at every start, if there is any.
 callgrind_tool_LDFLAGS = -static -no-pie -nodefaultlibs -nostartfiles -u _start -Wl,--strip-debug \
     -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) $(core_wraps:%=-Wl,--wrap=%)
 core_wraps = $(arch_wraps) vgPlain_gdbserver_report_signal \
     sanityCheckIRSB isFlatIRSB cprop_BB do_deadcode_BB vgPlain_am_mmap_anon_float_valgrind
-core_wraps += vgModuleLocal_read_debuginfo_dwarf3
+core_wraps += do_iropt_BB vgModuleLocal_read_debuginfo_dwarf3
 callgrind_tool_LDADD = $(CAPSTONE_STATIC) $(VALGRIND_LIBS)
 
 install-exec-hook:

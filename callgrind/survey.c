@@ -2,6 +2,8 @@
 
 #include "arch.h"
 #include "faults.h"
+#include "ir.h"
+#include "operands.h"
 #include "options.h"
 #include "tool.h"
 
@@ -56,6 +58,18 @@ static void add_access(Reader *reader, AccessKind kind, IRExpr *address, Int siz
     };
     if (kind == ACCESS_READ && !guard)
         reader->last_read = point;
+}
+
+/* An instruction has one at most. Returns NULL if it is not wanted. */
+static Point *add_operand(Reader *reader, int kind, unsigned bits)
+{
+    BlockDraft *draft = &reader->survey->draft;
+    uint8_t instruction = (uint8_t)(draft->instruction_count - 1);
+    if (!engine->chip ||
+        (draft->operand_count && draft->operands[draft->operand_count - 1].instruction == instruction))
+        return NULL;
+    draft->operands[draft->operand_count] = (DraftOperand){instruction, (uint8_t)bits};
+    return add_point(reader, kind, draft->operand_count++);
 }
 
 static void add_lock(Reader *reader)
@@ -121,13 +135,12 @@ static bool is_stack_pointer(const Reader *reader, const IRExpr *value)
     return value->tag == Iex_RdTmp && reader->is_stack_pointer[value->Iex.RdTmp.tmp];
 }
 
-static bool is_division(const IRExpr *value)
+static void add_division(Reader *reader, unsigned bits)
 {
-    if (value->tag != Iex_Binop)
-        return false;
-    IROp operation = value->Iex.Binop.op;
-    return operation == Iop_DivModU64to32 || operation == Iop_DivModS64to32 ||
-           operation == Iop_DivModU128to64 || operation == Iop_DivModS128to64;
+    may_fault(reader);
+    Point *point = add_operand(reader, POINT_QUOTIENT, bits);
+    if (point)
+        point->statement++; /* when there is a quotient */
 }
 
 static Int size_of(const Reader *reader, const IRExpr *value)
@@ -156,8 +169,10 @@ static void read_statement(Reader *reader, const IRStmt *statement, bool is_dead
     case Ist_WrTmp: {
         const IRExpr *value = statement->Ist.WrTmp.data;
         reader->is_stack_pointer[statement->Ist.WrTmp.tmp] = is_stack_pointer(reader, value);
-        if (is_dead_load || is_division(value))
+        if (is_dead_load)
             may_fault(reader);
+        else if (operands_quotient_bits(value))
+            add_division(reader, operands_quotient_bits(value));
         else if (value->tag == Iex_Load)
             add_access(reader, ACCESS_READ, value->Iex.Load.addr, sizeofIRType(value->Iex.Load.ty),
                        NULL);
@@ -213,13 +228,27 @@ static void read_statement(Reader *reader, const IRStmt *statement, bool is_dead
     }
 }
 
-Survey *survey_block(const IRSB *ir, const VexGuestLayout *layout, Addr address)
+/* Their addresses by statement, or NULL if the block has none. */
+static IRExpr **take_prefetches(IRSB *ir)
+{
+    IRExpr **addresses = NULL;
+    for (Int i = 0; i < ir->stmts_used && engine->chip; i++) {
+        IRExpr *address = operands_take_prefetch(ir->stmts[i]);
+        if (address && !addresses)
+            addresses = ir_zeroed((SizeT)ir->stmts_used * sizeof(IRExpr *));
+        if (address)
+            addresses[i] = address;
+    }
+    return addresses;
+}
+
+Survey *survey_block(IRSB *ir, const VexGuestLayout *layout, Addr address)
 {
     static Survey survey;
     BlockDraft *draft = &survey.draft;
     draft->address = address;
     draft->bytes = client_pointer(address);
-    draft->instruction_count = draft->access_count = draft->exit_count = 0;
+    draft->instruction_count = draft->access_count = draft->operand_count = draft->exit_count = 0;
     survey.point_count = 0;
     survey.may_loop = false;
 
@@ -231,13 +260,18 @@ Survey *survey_block(const IRSB *ir, const VexGuestLayout *layout, Addr address)
         .records_accesses = engine->events.groups & (GROUP_CACHE | GROUP_MODEL),
         .is_stack_pointer = VG_(memset)(LibVEX_Alloc(temporaries), 0, temporaries),
     };
-    const bool *is_dead =
-        reader.records_accesses ? faults_find_dead_loads(ir, layout, address) : NULL;
+    IRExpr **prefetched = take_prefetches(ir);
+    /* A load that only a prefetch needs is dead to Callgrind. */
+    bool may_have_dead_loads = reader.records_accesses && (prefetched || faults_keep_loads(address));
+    const bool *is_dead = may_have_dead_loads ? faults_find_dead_loads(ir, layout) : NULL;
     /* What stands before the first instruction is the core's own. */
     while (reader.statement < ir->stmts_used && ir->stmts[reader.statement]->tag != Ist_IMark)
         reader.statement++;
-    for (; reader.statement < ir->stmts_used; reader.statement++)
+    for (; reader.statement < ir->stmts_used; reader.statement++) {
         read_statement(&reader, ir->stmts[reader.statement], is_dead && is_dead[reader.statement]);
+        if (prefetched && prefetched[reader.statement])
+            add_operand(&reader, POINT_PREFETCH, 64)->address = prefetched[reader.statement];
+    }
     if (draft->instruction_count)
         add_exit(&reader, ir->jumpkind, ir->next->tag == Iex_Const ? ir->next->Iex.Const.con : NULL,
                  true);

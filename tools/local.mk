@@ -11,6 +11,7 @@ tools_tables_run_snippets_LDADD = $(CLI_LIBS)
 
 EXTRA_DIST += tools/tables/costs.py tools/tables/cpus.py tools/tables/emit.py \
     tools/tables/forms.py tools/tables/generate.py tools/tables/llvm.py tools/tables/measure.py \
+    tools/tables/measure_ports.py \
     tools/tables/overrides.py tools/tables/overrides.txt tools/tables/snippets.py
 
 generate_tables = $(PYTHON) -B $(srcdir)/tools/tables/generate.py \
@@ -22,3 +23,5 @@ check-tables: tools/tables/list-forms
 	$(generate_tables) --check
 measure-tables: tools/tables/list-forms tools/tables/run-snippets
 	$(PYTHON) -B $(srcdir)/tools/tables/measure.py $(MEASURE_FLAGS) $^
+measure-ports: tools/tables/list-forms tools/tables/run-snippets
+	$(PYTHON) -B $(srcdir)/tools/tables/measure_ports.py $^

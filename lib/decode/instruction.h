@@ -82,6 +82,7 @@ enum {
     TRAIT_LENGTH_CHANGING =
         1 << 20,            /* a 66 prefix shortens its immediate: Intel's decoders stall */
     TRAIT_GATHER = 1 << 21, /* one load for each element; `index` is a vector */
+    TRAIT_SCALED_INDEX = 1 << 22, /* x86-64 only */
 };
 
 typedef struct {

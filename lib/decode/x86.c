@@ -152,6 +152,7 @@ static void use_memory(const X86Syntax *syntax, const X86Operand *memory, unsign
     instruction->base = memory->base;
     instruction->index = memory->index;
     instruction->traits |= memory->pc_relative ? TRAIT_PC_RELATIVE : 0;
+    instruction->traits |= memory->index && memory->scaled ? TRAIT_SCALED_INDEX : 0;
     unsigned size = access ? memory_size(syntax, memory) : 0;
     instruction->load_size = access & ACCESS_READ ? size : 0;
     instruction->store_size = access & ACCESS_WRITE ? size : 0;

@@ -92,7 +92,7 @@ static void add_cache_counters(const CodeOptions *options, Block *block)
     }
 }
 
-static void plan_pipeline(const CodeOptions *options, Block *block, const uint8_t *bytes)
+static void plan_pipeline(const CodeOptions *options, Block *block, const BlockDraft *draft)
 {
     BlockInstruction instructions[MAX_BLOCK_INSTRUCTIONS];
     unsigned access = 0;
@@ -102,14 +102,19 @@ static void plan_pipeline(const CodeOptions *options, Block *block, const uint8_
             access++;
         instructions[i] = (BlockInstruction){
             .address = block_instruction_address(block, i),
-            .bytes = bytes + block->instructions[i].offset,
+            .bytes = draft->bytes + block->instructions[i].offset,
             .length = block->instructions[i].length,
             .first_access = first,
             .access_count = access - first,
         };
     }
+    for (unsigned i = 0; i < draft->operand_count; i++) {
+        BlockInstruction *instruction = &instructions[draft->operands[i].instruction];
+        instruction->operand = block->access_count + i;
+        instruction->operand_bits = draft->operands[i].bits;
+    }
     block->plan = pipeline_plan(options->chip, instructions, block->instruction_count);
-    block->model_counters = take_counters(block, block->instruction_count * CAUSE_COUNT);
+    block->waits = (uint16_t)(take_counters(block, block->instruction_count * COUNTERS_PER_INSTRUCTION) + waits_start(block->instruction_count));
 }
 
 static void sum_instructions(Stop *stop, QuickStop *quick)
@@ -157,6 +162,8 @@ static void complete_stop(Code *code, Stop *stop)
     const Block *block = stop->block;
     stop->number = (uint32_t)code->stops.count;
     stop->addresses = records_hold_addresses(code->options.events) ? stop->accesses : 0;
+    if (block->operand_count && stop->instructions == block->instruction_count)
+        stop->addresses = block->access_count + block->operand_count;
     list_append(&code->stops, stop);
     QuickStop *quick = &code->quick_stops[stop->number];
     *quick = (QuickStop){
@@ -223,7 +230,8 @@ static void add_stop(Code *code, Block *block, const BlockDraft *draft, unsigned
 static uint64_t identity_of(const BlockDraft *draft)
 {
     /* The same bytes give other accesses and exits only if VEX's settings changed. */
-    uint64_t shape = (uint64_t)draft->access_count << 48 | (uint64_t)draft->exit_count << 40;
+    uint64_t shape = (uint64_t)draft->access_count << 48 | (uint64_t)draft->exit_count << 40 |
+                     (uint64_t)draft->operand_count << 32;
     return hash_bytes(draft->origin ^ shape, draft->bytes, draft_length(draft));
 }
 
@@ -248,6 +256,7 @@ Block *code_add(Code *code, const BlockDraft *draft)
         .access_count = (uint16_t)draft->access_count,
         .length = (uint16_t)draft_length(draft),
         .instruction_count = (uint8_t)draft->instruction_count,
+        .operand_count = (uint8_t)draft->operand_count,
         .stop_count = (uint8_t)draft->exit_count,
         .is_entry = draft->is_entry,
         .is_plt = draft->is_plt,
@@ -268,7 +277,7 @@ Block *code_add(Code *code, const BlockDraft *draft)
     if (groups & GROUP_CACHE)
         add_cache_counters(&code->options, block);
     if (groups & GROUP_MODEL)
-        plan_pipeline(&code->options, block, draft->bytes);
+        plan_pipeline(&code->options, block, draft);
     for (unsigned i = 0; i < draft->exit_count; i++)
         add_stop(code, block, draft, i);
     return block;

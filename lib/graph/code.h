@@ -71,7 +71,7 @@ typedef struct {
     uint64_t target; /* 0 if it is computed */
     uint32_t number; /* in Code.stops */
     uint16_t accesses;
-    uint16_t addresses;      /* in its record: those of its accesses, or none */
+    uint16_t addresses;      /* in its record: those of its accesses and operands, or none */
     uint16_t last_byte;      /* offset from the block's address */
     uint16_t branch_counter; /* for mispredictions of the last branch passed or taken */
     uint8_t instructions;
@@ -129,9 +129,9 @@ typedef struct {
 
 /* All that the pipeline model needs of a stop. */
 typedef struct {
-    const BlockPlan *plan; /* NULL if the stop comes before the block's end */
+    BlockPlan *plan; /* NULL if the stop comes before the block's end */
     uint64_t target;       /* 0 if it is computed */
-    uint64_t *counters[2]; /* the model's, in the tallies whose counts the QuickStop holds */
+    uint64_t *waits[2]; /* in the tallies whose counts the QuickStop holds */
 } ModelStop;
 
 struct Block {
@@ -148,10 +148,11 @@ struct Block {
     uint16_t counter_count;
     uint16_t miss_counters; /* one for each stop: its mispredictions */
     uint16_t system_call_counters;
-    uint16_t model_counters;
+    uint16_t waits; /* the counter that wait_offset starts from */
     uint16_t access_count;
     uint16_t length; /* bytes */
     uint8_t instruction_count;
+    uint8_t operand_count;
     uint8_t stop_count;
     bool is_entry; /* a symbol starts here */
     bool is_plt;
@@ -195,6 +196,11 @@ typedef struct {
     bool sets_stack_pointer;
 } DraftExit;
 
+/* A value for the pipeline model: see BlockInstruction. In a record, these follow the addresses. */
+typedef struct {
+    uint8_t instruction, bits;
+} DraftOperand;
+
 /* A block as the instrumenter finds it. Of an instruction it sets offset, length and locks. */
 typedef struct {
     uint64_t address;
@@ -203,9 +209,10 @@ typedef struct {
     uint64_t origin; /* tells apart what else may differ when the same bytes come back */
     uint16_t region;
     bool is_entry, is_plt;
-    unsigned instruction_count, access_count, exit_count;
+    unsigned instruction_count, access_count, operand_count, exit_count;
     CodeInstruction instructions[MAX_BLOCK_INSTRUCTIONS];
     Access accesses[MAX_BLOCK_ACCESSES];
+    DraftOperand operands[MAX_BLOCK_INSTRUCTIONS];
     DraftExit exits[MAX_BLOCK_EXITS];
 } BlockDraft;
 

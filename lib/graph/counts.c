@@ -21,8 +21,7 @@ void counts_claim(Code *code, Stop *stop, Context *context)
     code->claims[stop->number].by_way[way] = tally;
     quick->keys[way] = context->key;
     if (code->options.chip)
-        code->model_stops[stop->number].counters[way] =
-            &tally->counters[stop->block->model_counters];
+        code->model_stops[stop->number].waits[way] = &tally->counters[stop->block->waits];
     /* The context's own last call from here is a better guess than another context's. */
     if (stop->transfer != TRANSFER_NONE)
         quick->arc = arc_if_quick(tally->recent_arc);

@@ -21,7 +21,7 @@ struct Engine {
     uint64_t blocks_at_write_back;
     /* Where counts go while collection is off. */
     Costs unused_clock;
-    uint64_t unused_counters[UINT16_MAX + 1];
+    uint64_t unused_counters[MAX_BLOCK_INSTRUCTIONS * COUNTERS_PER_INSTRUCTION];
 };
 
 typedef struct {

@@ -124,6 +124,10 @@ static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next
         .key = engine->running->top->key,
         .history = engine->predictor.history,
     };
+    if (mode & WITH_MODEL) {
+        loop.model_stops = engine->code.model_stops;
+        loop.pipeline = pipeline_open(loop.thread->core);
+    }
     note_collection(&loop);
     /* One test finds the end of the stretch, or that there are misses to charge. */
     const uint64_t *limit = stretch_end - 1;
@@ -153,6 +157,8 @@ static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next
             follow(&loop, reached.quick, record, next, mode);
     }
     flush(&loop, mode);
+    if (mode & WITH_MODEL)
+        pipeline_close(&loop.pipeline);
     engine->blocks_run += loop.blocks;
     engine->predictor.history = loop.history;
     loop.thread->pending = (Pending){stop_of(&loop, *record), next[-1]};

@@ -65,25 +65,24 @@ static ALWAYS_INLINE unsigned record_words(const Loop *loop, const uint64_t *rec
 }
 
 /* Returns whether the block ended in a mispredicted branch. */
-static ALWAYS_INLINE bool run_model(Loop *loop, const uint64_t *record)
+static ALWAYS_INLINE bool run_model(Loop *loop, const uint64_t *record, unsigned mode)
 {
-    Engine *engine = loop->engine;
-    const ModelStop *model = &engine->code.model_stops[header_stop(*record)];
-    const uint64_t *next = record + record_words(loop, record, WITH_MODEL);
-    uint64_t *by_cause = loop->clock + engine->events.slot[EVENT_CYUSE];
+    const ModelStop *model = &loop->model_stops[header_stop(*record)];
     if (unlikely(!model->plan)) {
         const Stop *stop = stop_of(loop, *record);
-        pipeline_run_part(loop->thread->core, stop->block->plan, stop->instructions, by_cause);
+        pipeline_run_part(&loop->pipeline, stop->block->plan, stop->instructions);
         return false;
     }
-    /* These arrive while the model runs. */
-    __builtin_prefetch(quick_of(loop, (uint32_t)*next));
-    __builtin_prefetch(&engine->code.model_stops[header_stop(*next)]);
-    uint64_t computed = next[-1 - !model->target];
-    return pipeline_run(
-        loop->thread->core, model->plan, record + 1, model->target ? model->target : computed,
-        likely(loop->collecting) ? model->counters[loop->key % 2] : engine->unused_counters,
-        by_cause);
+    Run run = {model->plan, record + 1, model->waits[loop->key % 2]};
+    if (unlikely(!loop->collecting))
+        run.waits = loop->engine->unused_counters + waits_start(MAX_BLOCK_INSTRUCTIONS);
+    uint64_t target = model->target;
+    if (unlikely(!target))
+        target = record[record_words(loop, record, mode) - 2];
+    pipeline_run_body(&loop->pipeline, run);
+    if (mode & WITH_RECORDING)
+        pipeline_count_micro_ops(&loop->pipeline, run.plan);
+    return pipeline_run_ending(&loop->pipeline, run, target);
 }
 
 static ALWAYS_INLINE void run_extras(Loop *loop, const QuickStop *quick, const uint64_t *record,
@@ -109,7 +108,7 @@ static ALWAYS_INLINE void run_record(Loop *loop, QuickStop *quick, const uint64_
     }
     loop->sums += *(const Words *)&quick->sums;
     loop->blocks++;
-    bool mispredicted = (mode & WITH_MODEL) && run_model(loop, record);
+    bool mispredicted = (mode & WITH_MODEL) && run_model(loop, record, mode);
     if ((mode & WITH_RECORDING) && loop->collecting)
         recording_count_block(&loop->engine->graph, loop->thread, stop_of(loop, *record), quick,
                               mispredicted);

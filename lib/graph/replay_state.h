@@ -3,6 +3,7 @@
 
 #include "graph/engine.h"
 #include "graph/recording.h"
+#include "pipeline/run.h"
 
 enum {
     WITH_CACHES = 1,
@@ -26,6 +27,8 @@ typedef struct {
     uint64_t mispredictions; /* since the last flush */
     uint64_t blocks;
     unsigned history;
+    const ModelStop *model_stops;
+    Pipeline pipeline;
 } Loop;
 
 static ALWAYS_INLINE unsigned width_of(const Loop *loop, unsigned mode)
@@ -69,6 +72,21 @@ static ALWAYS_INLINE unsigned branch_slots(unsigned mode)
     return mode & WITH_CACHES ? SLOT_DR + 2 : SLOT_DR;
 }
 
+static ALWAYS_INLINE void flush_model(const Loop *loop, unsigned mode)
+{
+    Time spent[CAUSE_COUNT];
+    pipeline_settle(&loop->pipeline, spent);
+    if (mode & (WITH_CACHES | WITH_BRANCHES | WITH_EXTRAS)) {
+        for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+            loop->clock[loop->engine->events.slot[EVENT_CYUSE] + cause] += spent[cause];
+        return;
+    }
+    /* Cy and its causes come straight after the events that are always there. */
+    add_pair(loop, SLOT_DR, (Pair){0, spent[0]});
+    add_pair(loop, SLOT_DR + 2, (Pair){spent[1], spent[2]});
+    add_pair(loop, SLOT_DR + 4, (Pair){spent[3], spent[4]});
+}
+
 static ALWAYS_INLINE void flush(Loop *loop, unsigned mode)
 {
     Words small = high_halves((Halves)loop->sums);
@@ -78,6 +96,8 @@ static ALWAYS_INLINE void flush(Loop *loop, unsigned mode)
         add_pair(loop, SLOT_DR, high_words(small));
     if (mode & WITH_BRANCHES)
         add_pair(loop, branch_slots(mode) + 2, (Pair){loop->mispredictions});
+    if (mode & WITH_MODEL)
+        flush_model(loop, mode);
     if (mode & WITH_RECORDING)
         recording_count_function(loop->thread, loop->key, small[0]);
     loop->sums = (Words){0};

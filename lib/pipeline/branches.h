@@ -7,6 +7,8 @@
 
 enum {
     MAX_RETURN_STACK = 64,
+    EARLY_ENTRIES = 512, /* the probes branch_pattern_* show both */
+    EARLY_DIRECTIONS = 24,
     /* After this many right answers in a row, a branch's own counter is trusted without the tagged
      * tables. No history is long enough to do better, and most branches are like that. */
     STEADY_STREAK = UINT8_MAX,
@@ -24,14 +26,6 @@ typedef enum {
     VARIES_MOSTLY_TAKEN,
 } Habit;
 
-/* What the target buffers hold of one branch. */
-typedef struct {
-    Stamp in_first, in_last;
-    uint16_t target; /* folded; of an indirect branch */
-    uint8_t habit;   /* a Habit */
-    uint8_t streak;  /* outcomes in a row that the counter got right */
-} BranchRecord;
-
 typedef struct {
     uint16_t target, tag;
     bool confident, has_failed;
@@ -46,6 +40,7 @@ typedef struct {
     BranchDescription description;
     IndirectEntry *indirect;
     uint64_t returns[MAX_RETURN_STACK];
+    uint16_t early[EARLY_ENTRIES];
     Tage tage;
 } Branches;
 
@@ -54,9 +49,18 @@ void branches_release(Branches *branches);
 
 typedef enum {
     PREDICTED,
-    PREDICTED_LATE, /* the history overruled the target buffer */
+    PREDICTED_LATE, /* a slower stage overruled the first */
     MISPREDICTED,
 } Verdict;
+
+/* The first stage of prediction knows the latest histories after which a branch broke its habit. */
+static ALWAYS_INLINE bool is_known_early(Branches *branches, TageQuery query)
+{
+    uint64_t hash = query.directions % (1 << EARLY_DIRECTIONS) * UINT64_C(0x9e3779b97f4a7c15) + query.key;
+    uint16_t *entry = &branches->early[hash / (UINT64_MAX / EARLY_ENTRIES + 1)], known = *entry;
+    *entry = (uint16_t)(hash >> 32);
+    return *entry == known;
+}
 
 static ALWAYS_INLINE Verdict predict_direction(Branches *branches, BranchRecord *record,
                                                const PlannedBranch *branch, bool taken)
@@ -77,7 +81,7 @@ static ALWAYS_INLINE Verdict predict_direction(Branches *branches, BranchRecord 
                      (!taken & (record->habit > VARIES_MOSTLY_NOT));
     if (tage_predict(&branches->tage, query, base, taken) != taken)
         return MISPREDICTED;
-    return base == taken ? PREDICTED : PREDICTED_LATE;
+    return base == taken || is_known_early(branches, query) ? PREDICTED : PREDICTED_LATE;
 }
 
 /* For an indirect jump or call. */

@@ -6,7 +6,7 @@ enum { FIRST_RECORDS = 1 << 14 };
 
 const char *pipeline_version(void)
 {
-    return "1";
+    return "2";
 }
 
 Chip *chip_new(const Cpu *cpu)
@@ -20,13 +20,14 @@ Chip *chip_new(const Cpu *cpu)
 void chip_free(Chip *chip)
 {
     arena_release(&chip->plans);
+    list_release(&chip->holding);
     shared_memory_release(&chip->memory);
     mem_free(chip);
 }
 
 void chip_empty(Chip *chip)
 {
-    tag_cache_empty(&chip->memory.l3);
+    last_level_empty(&chip->memory.l3);
 }
 
 /* In micro-ops. A core without an op cache uses the same stamps to skip most look-ups in its
@@ -42,12 +43,14 @@ Core *core_new(Chip *chip)
 {
     const Cpu *cpu = chip->cpu;
     Core *core = mem_alloc(sizeof *core);
+    core->chip = chip;
     core->cpu = cpu;
     core->redirected = core->fetched = core->dispatched = EPOCH;
-    core->retired = EPOCH + RETIRE_DEPTH;
+    core->settled = core->retired = EPOCH + RETIRE_DEPTH;
     core->queue_time = cpu->front_end.queue_ops * CYCLE / cpu->back_end.dispatch_width;
     core->window_size = (uint64_t)cpu->back_end.window << WINDOW_SHIFT;
     core->op_cache = recency_new(op_cache_capacity(cpu));
+    core->scheduler.tick = tick_of(EPOCH);
     core->stores.description = cpu->load_store;
     core->stores.next_full = UINT64_MAX;
     branches_init(&core->branches, &cpu->branches);
@@ -57,6 +60,8 @@ Core *core_new(Chip *chip)
 
 void core_free(Core *core)
 {
+    if (core->chip->running == core)
+        core->chip->running = NULL;
     mem_free(core->records);
     branches_release(&core->branches);
     memory_release(&core->memory);
@@ -70,9 +75,9 @@ void core_empty(Core *core)
 }
 
 /* Only the records in use are copied, so that a thread which runs little code touches few pages. */
-void core_add_records(Core *core, const BlockPlan *plan)
+static void add_records(Core *core)
 {
-    uint32_t count = GREATER(2 * plan->number, FIRST_RECORDS);
+    uint32_t count = GREATER(2 * core->chip->plan_count, FIRST_RECORDS);
     BlockRecord *records = mem_alloc(count * sizeof *records);
     for (uint32_t number = 0; number < core->record_count; number++)
         if (core->records[number].in_op_cache)
@@ -82,9 +87,34 @@ void core_add_records(Core *core, const BlockPlan *plan)
     core->record_count = count;
 }
 
+void core_resume(Core *core)
+{
+    Chip *chip = core->chip;
+    Core *paused = chip->running;
+    if (paused == core)
+        return;
+    if (paused && paused->record_count < chip->plan_count)
+        add_records(paused);
+    for (size_t index = 0; index < chip->holding.count; index++) {
+        BlockPlan *plan = chip->holding.items[index];
+        if (paused)
+            paused->records[plan->number] = plan->record;
+        plan->record = (BlockRecord){0};
+        plan->holds_record = false;
+    }
+    chip->holding.count = 0;
+    chip->running = core;
+}
+
+void core_fetch_record(Core *core, BlockPlan *plan)
+{
+    plan->holds_record = true;
+    list_append(&core->chip->holding, plan);
+    if (plan->number < core->record_count)
+        plan->record = core->records[plan->number];
+}
+
 CoreCounters core_counters(const Core *core)
 {
-    CoreCounters counters = core->memory.counters;
-    counters.micro_ops = core->progress % (UINT64_C(1) << WINDOW_SHIFT);
-    return counters;
+    return core->memory.counters;
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/list.h"
 #include "pipeline/branches.h"
 #include "pipeline/load_store.h"
 #include "pipeline/memory.h"
 #include "pipeline/ports.h"
+#include "pipeline/scheduler.h"
 
 enum {
     WINDOW_CELLS = (1 << (64 - WINDOW_SHIFT)) / WINDOW_CELL,
@@ -19,21 +21,15 @@ struct Chip {
     uint32_t plan_count;
     PortSets port_sets;
     SharedMemory memory;
+    Core *running;
+    List holding; /* the plans that hold its records */
 };
 
-/* What one core remembers of one block. */
+/* One run of a block. */
 typedef struct {
-    Stamp in_op_cache;
-    BranchRecord branch;
-} BlockRecord;
-
-/* The arguments of the pipeline_run under way. */
-typedef struct {
-    const BlockPlan *plan;
+    BlockPlan *plan;
     const uint64_t *addresses;
-    uint64_t *by_instruction, *by_cause;
-    uint64_t next_address;
-    BlockRecord *record;
+    uint64_t *waits; /* see wait_offset */
 } Run;
 
 /* Time advances by instruction, never by cycle: each stage has a clock that says when it was done
@@ -41,17 +37,19 @@ typedef struct {
 struct Core {
     Time ready[REGISTER_LIMIT];
     Time window[WINDOW_CELLS]; /* when each cell is free */
-    Run run;
-    Time dispatched, retired;
-    Time explained;       /* `retired`, without the running block's dependences */
-    uint64_t progress;    /* see WINDOW_SHIFT */
+    Run run;                   /* in a rare case */
+    Time dispatched, retired;  /* in a rare case, and between runs */
+    uint64_t progress;         /* see WINDOW_SHIFT */
+    Time settled;              /* `retired` at the last pipeline_settle */
+    Time waited[CAUSE_COUNT];  /* since then, but for useful work and dependences */
     uint64_t window_size; /* likewise shifted */
     Time fetched;         /* when fetch reached the target of the last taken branch */
     Time queue_time;      /* how far `fetched` can be ahead of dispatch */
-    uint32_t fetch_time;  /* since then, in parts of FETCH_CYCLE */
+    FetchWork fetch_work; /* since `fetched` */
 
     uint32_t record_count;
-    BlockRecord *records; /* by plan number */
+    BlockRecord *records; /* by plan number, while another core runs */
+    Chip *chip;
 
     Recency op_cache;
     BranchOperands last_operands;
@@ -59,10 +57,14 @@ struct Core {
     Time redirected;   /* when fetch last had to start afresh */
     Time ordered;      /* when the last atomic lets the next begin */
     const Cpu *cpu;
+    Scheduler scheduler;
     Branches branches;
     StoreQueue stores;
     Memory memory;
 };
 
-/* Makes `records` long enough for the plan. */
-void core_add_records(Core *core, const BlockPlan *plan);
+/* Due before a core runs. The running core's records are in the plans, where a run finds them at
+ * no cost. Those of the core before it move out now, and its own move in as they are needed: until
+ * then a plan's record is blank, and so not young in the op cache. */
+void core_resume(Core *core);
+void core_fetch_record(Core *core, BlockPlan *plan);

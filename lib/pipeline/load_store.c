@@ -2,7 +2,7 @@
 
 enum { REPEATS_TO_RENAME = 64 };
 
-static bool is_predicted(StoreQueue *queue, uint32_t site, uint32_t address, uint32_t distance)
+static bool is_foreseen(StoreQueue *queue, uint32_t site, uint32_t address, uint32_t distance)
 {
     uint64_t spread = (uint32_t)(site * UINT32_C(0x9e3779b1));
     RenamedPair *pair = &queue->pairs[spread * queue->description.renamed_pairs >> 32];
@@ -25,7 +25,7 @@ Time store_queue_forward(StoreQueue *queue, const RecentStore *store, const Step
         return later(queue->replay_free, store->retired + load->load_latency);
     }
     bool is_renamed = load->size == store->size && distance <= queue->description.rename_distance &&
-                      is_predicted(queue, site, (uint32_t)store->address, distance);
+                      is_foreseen(queue, site, (uint32_t)store->address, distance);
     return later(unhindered, store->ready + (is_renamed ? 0 : queue->description.forward));
 }
 

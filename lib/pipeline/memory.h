@@ -2,24 +2,27 @@
 #pragma once
 
 #include "pipeline/plan.h"
+#include "sim/last_level.h"
 #include "sim/prefetcher.h"
 #include "sim/timed_cache.h"
 #include "sim/tlb.h"
 
-enum { MAX_MISS_BUFFERS = 32 };
+enum { MAX_MISS_BUFFERS = 32, MAX_L1_SETS = 256 };
 
 /* What all cores see. */
 typedef struct {
-    TagCache l3;
+    LastLevel l3;
     uint64_t *touched_pages; /* a bit for each, by low page bits */
 } SharedMemory;
 
 typedef struct {
     Tlb data_tlb, code_tlb;
-    TagCache l1i, l2;
+    Cache l1i;
+    TagCache l2;
     SharedMemory *shared;
     Prefetcher data_prefetcher, code_prefetcher;
     Time link_free[LEVEL_COUNT]; /* when each level has sent every line asked of it */
+    Time set_free[MAX_L1_SETS];  /* likewise for each set of the first level */
     Time code_link_free, walkers_free;
     Time miss_buffers[MAX_MISS_BUFFERS]; /* a ring of when each is free */
     uint32_t next_miss_buffer;
@@ -41,13 +44,13 @@ typedef struct {
     uint32_t site; /* tells instructions apart */
     bool stores;
     Time dispatched, issued;
-} Access;
+} MemoryAccess;
 
 /* The line that holds the address, now the most recent, if both it and its translation are found at
  * once. Otherwise NULL, and memory_access must follow. */
 static ALWAYS_INLINE const TimedLine *memory_quick_hit(Memory *memory, uint64_t address, Time now)
 {
-    TimedLine *line = timed_cache_front(&memory->l1d, address >> LINE_SHIFT);
+    TimedLine *line = timed_cache_hinted(&memory->l1d, address >> LINE_SHIFT);
     if (unlikely(line->line != (uint32_t)(address >> LINE_SHIFT)) ||
         unlikely(!tlb_surely_hits(&memory->data_tlb, address >> PAGE_SHIFT)))
         return NULL;
@@ -56,7 +59,7 @@ static ALWAYS_INLINE const TimedLine *memory_quick_hit(Memory *memory, uint64_t 
 }
 
 /* When a load would have its result. */
-Time memory_access(Memory *memory, const Access *access);
+Time memory_access(Memory *memory, const MemoryAccess *access);
 
 /* When the code at `address`, asked for at `requested`, can be decoded. */
 Time memory_fetch_code(Memory *memory, uint64_t address, Time requested);

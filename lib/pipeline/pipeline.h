@@ -27,9 +27,13 @@ typedef struct {
     uint32_t length;
     /* The instruction's data addresses are `access_count` entries of a run's `addresses` from
      * `first_access` on, in program order. A read and a write of one place are one entry. A load
-     * whose result is dead, or a prefetch, has none. A masked-off lane holds NO_ADDRESS. */
+     * whose result is dead has none. A masked-off lane holds NO_ADDRESS. */
     uint32_t first_access;
     uint32_t access_count;
+    /* If `operand_bits` is not 0, entry `operand` holds a prefetch's address, or the magnitude of a
+     * quotient of that width. */
+    uint32_t operand;
+    uint32_t operand_bits;
 } BlockInstruction;
 
 /* Changes whenever the model gives other figures. Holds no spaces. */
@@ -56,18 +60,34 @@ CoreCounters core_counters(const Core *core);
  * as the chip. */
 BlockPlan *pipeline_plan(Chip *chip, const BlockInstruction *instructions, unsigned count);
 
-/* The useful work of each execution of the plan's instruction `index`, in hundredths of a cycle. */
-uint32_t pipeline_useful_work(const BlockPlan *plan, unsigned index);
+/* What each execution of an instruction costs at least, in hundredths of a cycle. */
+typedef struct {
+    uint16_t useful;
+    uint16_t contention; /* for ports; part of CAUSE_DEPENDENCES */
+} FixedCost;
+
+FixedCost pipeline_fixed_cost(const BlockPlan *plan, unsigned index);
+
+/* A block has a counter for each instruction and each cause but useful work, for its waits beyond
+ * its fixed cost. Runs are given the address of the first instruction's CAUSE_DEPENDENCES.
+ * The rarer causes lie below it, so that the counters in common use are close together. */
+enum { COUNTERS_PER_INSTRUCTION = CAUSE_COUNT - 1 };
+
+static inline int wait_offset(unsigned instruction_count, Cause cause, unsigned index)
+{
+    return (int)index - (int)((cause - CAUSE_DEPENDENCES) * instruction_count);
+}
+
+static inline unsigned waits_start(unsigned instruction_count)
+{
+    return (COUNTERS_PER_INSTRUCTION - 1) * instruction_count;
+}
 
 /* Runs the block, after which control went to `next_address`. A rep string instruction ends its
  * block, and runs once for each element with its own address next, then once more to finish.
  *
- * Adds hundredths of a cycle to `by_instruction[cause * instructions + index]` and the same to
- * `by_cause[cause]`, except that pipeline_useful_work goes to `by_cause` alone: the caller
- * multiplies it by the instruction's count. Returns whether the last instruction was a mispredicted
- * branch. */
-bool pipeline_run(Core *core, const BlockPlan *plan, const uint64_t *addresses,
-                  uint64_t next_address, uint64_t *by_instruction, uint64_t *by_cause);
-
-/* Runs only the first `count` instructions, as when one faults. They cost their useful work. */
-void pipeline_run_part(Core *core, const BlockPlan *plan, unsigned count, uint64_t *by_cause);
+ * Adds hundredths of a cycle to `waits`, and the same and the fixed costs to `by_cause`. Returns
+ * whether the last instruction was a mispredicted branch. run.h has the same in parts, for a caller
+ * with many blocks. */
+bool pipeline_run(Core *core, BlockPlan *plan, const uint64_t *addresses, uint64_t next_address,
+                  uint64_t *waits, uint64_t *by_cause);

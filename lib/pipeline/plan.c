@@ -1,6 +1,9 @@
 /* Turns a block's bytes into a plan: renames it, finds its busiest ports and forms groups. */
 #include "pipeline/core.h"
+#include "pipeline/merge.h"
+#include "pipeline/plan_dispatch.h"
 #include "pipeline/plan_fetch.h"
+#include "pipeline/plan_scheduler.h"
 #include "pipeline/steps.h"
 
 #include <string.h>
@@ -17,24 +20,22 @@ typedef struct {
     BlockPlan *plan; /* all but the steps */
     unsigned count;  /* of instructions, without a final rep string instruction */
     Renamed renamed[MAX_BLOCK_INSTRUCTIONS];
-    uint16_t useful_work[MAX_BLOCK_INSTRUCTIONS];
+    FixedCost fixed[MAX_BLOCK_INSTRUCTIONS];
+    uint32_t dispatch_time; /* their sum */
+    uint16_t shares[MAX_BLOCK_INSTRUCTIONS];
     unsigned bound_count;
     PortBound bounds[TRACKED_PORT_SETS];
     Step *next_step;
     Step steps[MAX_STEPS];
 } Planner;
 
-/* Rounds the running sum, so that three thirds of a cycle make a whole. */
-static void share_useful_work(Planner *planner)
+static void sum_dispatch(Planner *planner)
 {
-    uint32_t width = planner->cpu->back_end.dispatch_width, slots = 0;
     for (unsigned index = 0; index < planner->count; index++) {
-        slots += planner->renamed[index].slots;
-        uint32_t total = (slots * CYCLE + width / 2) / width;
-        planner->useful_work[index] = (uint16_t)(total - planner->plan->useful_work);
-        planner->plan->useful_work = total;
+        planner->plan->micro_ops += planner->renamed[index].slots;
+        planner->plan->progress += planner->fixed[index].useful;
+        planner->dispatch_time += dispatch_time_of(planner->fixed[index]);
     }
-    planner->plan->progress = slots;
 }
 
 static bool may_share_line(const Instruction *first, const Instruction *second)
@@ -66,7 +67,10 @@ static void find_busy_ports(Planner *planner)
 {
     PortLoad load;
     load.count = 0;
-    const Instruction *last_store = NULL;
+    const Instruction *last_store = NULL; /* to begin with, that of the round before */
+    for (unsigned index = 0; index < planner->count; index++)
+        if (planner->renamed[index].instruction.store_size)
+            last_store = &planner->renamed[index].instruction;
     for (const Renamed *renamed = planner->renamed; renamed < planner->renamed + planner->count;
          renamed++) {
         const Cost *cost = renamed->cost;
@@ -75,11 +79,11 @@ static void find_busy_ports(Planner *planner)
                           renamed->index);
         if (!renamed->instruction.store_size)
             continue;
-        if (last_store && !may_share_line(last_store, &renamed->instruction))
+        if (!may_share_line(last_store, &renamed->instruction))
             port_load_add(&load, COMMIT_PORT, planner->cpu->load_store.commit, renamed->index);
         last_store = &renamed->instruction;
     }
-    uint32_t floor = GREATER(planner->plan->useful_work, planner->plan->ending ? CYCLE : 0U);
+    uint32_t floor = GREATER(planner->dispatch_time, planner->plan->ending ? CYCLE : 0U);
     planner->bound_count = port_bounds(&load, floor, planner->bounds, TRACKED_PORT_SETS);
 }
 
@@ -92,14 +96,16 @@ static void add_port_step(Planner *planner, const PortBound *bound)
             .kind = STEP_COMPUTE,
             .sources = {clock},
             .target = clock,
-            .charge = (uint16_t)bound->user,
+            .charge = (uint8_t)bound->user,
             .latency = (uint16_t)LESSER(bound->time, UINT16_MAX),
         };
 }
 
 static void add_steps(Planner *planner, const Renamed *renamed)
 {
-    planner->next_step = write_steps(planner->cpu, renamed, planner->next_step);
+    Step *own = planner->next_step;
+    planner->next_step = write_steps(planner->cpu, renamed, own);
+    assign_share(renamed, planner->shares[renamed->index], planner->steps, own, planner->next_step);
     for (unsigned index = 0; index < planner->bound_count; index++)
         if (planner->bounds[index].user == renamed->index)
             add_port_step(planner, &planner->bounds[index]);
@@ -107,12 +113,13 @@ static void add_steps(Planner *planner, const Renamed *renamed)
 
 /* What a group holds from dispatch to retirement. */
 typedef struct {
-    uint32_t slots, integers, vectors;
+    uint32_t slots, integers, vectors, stores;
 } Holdings;
 
 static Holdings holding_also(Holdings holdings, const Renamed *renamed)
 {
     holdings.slots += renamed->slots;
+    holdings.stores += renamed->instruction.store_size != 0;
     if (renamed->instruction.writes.count && !renamed->is_eliminated) {
         holdings.integers += renamed->instruction.writes.at[0] < REGISTER_VECTOR;
         holdings.vectors += is_vector_register(renamed->instruction.writes.at[0]);
@@ -120,27 +127,28 @@ static Holdings holding_also(Holdings holdings, const Renamed *renamed)
     return holdings;
 }
 
-/* Reorder buffer entries, scaled up if the registers would run out sooner. */
-static uint32_t window_use(const BackEndDescription *back_end, Holdings holdings)
+/* Reorder buffer entries, scaled up if the registers or the store queue would run out sooner. */
+static uint32_t window_use(const Cpu *cpu, Holdings holdings)
 {
+    const BackEndDescription *back_end = &cpu->back_end;
+    uint32_t stores = holdings.stores * back_end->window / cpu->load_store.store_queue;
     uint32_t integers = holdings.integers * back_end->window / back_end->integer_registers;
     uint32_t vectors = holdings.vectors * back_end->window / back_end->vector_registers;
-    return GREATER(holdings.slots, GREATER(integers, vectors));
+    return GREATER(GREATER(holdings.slots, stores), GREATER(integers, vectors));
 }
 
 /* Plans as many instructions from `first` on as fit a group. Returns the next. */
 static unsigned add_group(Planner *planner, unsigned first, Group *group)
 {
-    const BackEndDescription *back_end = &planner->cpu->back_end;
     Holdings holdings = {0};
     unsigned next = first;
     for (; next < planner->count; next++) {
         holdings = holding_also(holdings, &planner->renamed[next]);
-        uint32_t use = window_use(back_end, holdings);
+        uint32_t use = window_use(planner->cpu, holdings);
         if (next > first && (holdings.slots > MAX_GROUP_SLOTS || use > WINDOW_CELL))
             break;
         add_steps(planner, &planner->renamed[next]);
-        group->dispatch_time += planner->useful_work[next];
+        group->dispatch_time += dispatch_time_of(planner->fixed[next]);
         group->window_use = (uint16_t)LESSER(use, WINDOW_CELL);
     }
     return next;
@@ -158,6 +166,7 @@ static void add_groups(Planner *planner)
         *step = (Step){.kind = STEP_GROUP};
         next = add_group(planner, next, &step->group);
     }
+    planner->next_step = merge_steps(planner->steps, planner->next_step, planner->plan);
     planner->plan->steps_size =
         (uint16_t)((size_t)(planner->next_step - planner->steps) * sizeof(Step));
 }
@@ -169,7 +178,7 @@ static void plan_branch(const BranchDescription *description, const Renamed *las
     uint32_t time = uses_return_stack ? description->call : description->taken;
     plan->branch.hash = hash_of(last->source->address);
     plan->branch.footprint = (uint8_t)((plan->end - 1) >> 2 & ((1U << description->path_bits) - 1));
-    plan->branch.taken_time = (uint16_t)(time * FETCH_CYCLE / CYCLE);
+    plan->branch.taken_time = (uint16_t)time;
 }
 
 static PlannedString plan_string(const Renamed *string)
@@ -188,11 +197,11 @@ static PlannedString plan_string(const Renamed *string)
 static BlockPlan *assemble(const Planner *planner)
 {
     size_t steps_size = planner->plan->steps_size;
-    size_t work_size = planner->plan->instruction_count * sizeof(uint16_t);
+    size_t work_size = planner->plan->instruction_count * sizeof(FixedCost);
     BlockPlan *plan = arena_alloc(&planner->chip->plans, sizeof *plan + steps_size + work_size);
     *plan = *planner->plan;
     memcpy(plan->steps, planner->steps, steps_size);
-    memcpy((char *)plan->steps + steps_size, planner->useful_work, work_size);
+    memcpy((char *)plan->steps + steps_size, planner->fixed, work_size);
     return plan;
 }
 
@@ -208,26 +217,29 @@ BlockPlan *pipeline_plan(Chip *chip, const BlockInstruction *instructions, unsig
     planner.chip = chip;
     planner.cpu = chip->cpu;
     planner.plan = &plan;
+    planner.dispatch_time = 0;
     rename_block(chip->cpu, instructions, count, planner.renamed, &plan.branch);
 
     const Renamed *last = &planner.renamed[count - 1];
     if (last->instruction.traits & TRAIT_REPEATED) {
         plan.ending = ENDING_REPEATED_STRING;
         plan.string = plan_string(last);
-        planner.useful_work[--count] = 0;
+        planner.fixed[--count] = (FixedCost){0};
     } else {
         plan.ending = last->instruction.branch;
         plan_branch(&chip->cpu->branches, last, &plan);
     }
     planner.count = count;
     plan_fetch(&chip->cpu->front_end, planner.renamed, count, &plan);
-    share_useful_work(&planner);
+    plan.taken_gap = plan_dispatch(&chip->cpu->back_end, planner.renamed, count, planner.fixed);
+    sum_dispatch(&planner);
     find_busy_ports(&planner);
+    plan_scheduler(&chip->cpu->back_end, planner.renamed, count, planner.shares);
     add_groups(&planner);
     return assemble(&planner);
 }
 
-uint32_t pipeline_useful_work(const BlockPlan *plan, unsigned index)
+FixedCost pipeline_fixed_cost(const BlockPlan *plan, unsigned index)
 {
-    return ((const uint16_t *)steps_end(plan))[index];
+    return ((const FixedCost *)steps_end(plan))[index];
 }

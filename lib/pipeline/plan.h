@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/pipeline.h"
+#include "sim/recency.h"
 
 /* Hundredths of a cycle. */
 typedef uint64_t Time;
@@ -12,7 +13,7 @@ enum {
     FETCH_CYCLE = 256, /* the front end counts in these parts of a cycle, so rounding is a mask */
     WINDOW_CELL = 16,  /* the window is tracked in cells of this many entries */
     /* A core's progress is one word, so that one addition advances it: its position in the window,
-       in the top bits, and a count of micro-ops. */
+       in the top bits, and its useful work. */
     WINDOW_SHIFT = 54,
 };
 
@@ -28,16 +29,23 @@ enum {
  * host predicts far worse. */
 typedef enum {
     STEP_COMPUTE = 0,
-    STEP_LOAD = 1 << 0,
-    STEP_STORE = 1 << 1,
-    STEP_PUSH = 1 << 2, /* these two only keep a register's time on the stack, which always hits */
-    STEP_POP = 1 << 3,
-    STEP_COMPUTE_THREE = 1 << 4,
+    STEP_PLAIN_LOAD = 1 << 0, /* without an index or an operand */
+    STEP_LOAD = 1 << 1,
+    STEP_STORE = 1 << 2,
+    STEP_PUSH = 1 << 3, /* these two only keep a register's time on the stack, which always hits */
+    STEP_POP = 1 << 4,
     STEP_GROUP = 1 << 5, /* the steps that follow are dispatched later */
-    STEP_ATOMIC = 1 << 6,
-    STEP_FENCE = 2 << 6,
-    STEP_SERIALIZE = 3 << 6,
+    STEP_COMPUTE_THREE = 1 << 6,
+    STEP_SPECIAL = 1 << 7,
 } StepKind;
+
+typedef enum {
+    SPECIAL_ATOMIC,
+    SPECIAL_FENCE,
+    SPECIAL_SERIALIZE,
+    SPECIAL_PREFETCH,
+    SPECIAL_QUOTIENT, /* adds the time that a division takes for each further digit */
+} Special;
 
 /* Instructions that are dispatched together. */
 typedef struct {
@@ -50,8 +58,12 @@ typedef struct {
     uint8_t kind;        /* a StepKind */
     Register sources[3]; /* with an access: base, index, and the operand or the stored value */
     Register target;
-    uint8_t size;    /* bytes accessed */
-    uint16_t charge; /* the instruction's index */
+    union {
+        uint8_t size;    /* bytes accessed */
+        uint8_t special; /* a Special */
+    };
+    uint8_t share; /* of the schedulers, until it starts */
+    uint8_t charge; /* the instruction's index */
     union {
         Group group;
         struct {
@@ -80,7 +92,7 @@ typedef struct {
     bool shares_operands;
     uint8_t footprint;   /* what it adds to the path history */
     uint16_t latency;    /* from its operands to its verdict */
-    uint16_t taken_time; /* the least between taken branches, in parts of FETCH_CYCLE */
+    uint16_t taken_time; /* the least between taken branches */
 } PlannedBranch;
 
 typedef struct {
@@ -92,26 +104,66 @@ typedef struct {
     bool stores; /* through its last access */
 } PlannedString;
 
+/* What the front end does on its way to a taken branch, in one word that one addition advances: the
+ * time to read the code, in parts of FETCH_CYCLE, the lines entered and the conditional branches. */
+typedef uint64_t FetchWork;
+
+enum { FETCH_LINES_SHIFT = 32, FETCH_BRANCHES_SHIFT = 48 };
+
+static inline FetchWork fetch_work(uint32_t reading, uint64_t lines, uint64_t branches)
+{
+    return reading | lines << FETCH_LINES_SHIFT | branches << FETCH_BRANCHES_SHIFT;
+}
+
+/* What the target buffers hold of one branch. */
+typedef struct {
+    Stamp in_first, in_last;
+    uint16_t target; /* folded; of an indirect branch */
+    uint8_t habit;   /* a Habit */
+    uint8_t streak;  /* outcomes in a row that the counter got right */
+} BranchRecord;
+
+/* What one core remembers of one block. */
+typedef struct {
+    Stamp in_op_cache;
+    BranchRecord branch;
+} BlockRecord;
+
 struct BlockPlan {
-    uint64_t end;           /* the address after its last byte */
-    uint64_t progress;      /* its micro-ops, and its first group's use of the window */
-    uint32_t number;        /* among the chip's plans */
-    uint32_t useful_work;   /* of all its instructions */
-    uint16_t dispatch_time; /* of its first group */
-    uint16_t fetch_time;    /* from the op cache, in parts of FETCH_CYCLE */
-    uint16_t steps_size;    /* bytes */
-    uint8_t instruction_count;
-    uint8_t ending;        /* a BranchKind, or ENDING_REPEATED_STRING */
-    uint32_t decode_time;  /* in place of fetch_time */
+    uint32_t number;       /* among the chip's plans */
+    uint32_t decode_time;  /* in parts of FETCH_CYCLE; in place of the op cache's */
     uint16_t op_cache_use; /* micro-ops, with the unused part of each entry that it ends */
     uint16_t size;         /* bytes */
+    uint16_t micro_ops;
+    uint8_t window_offset; /* of its start in a fetch window, in parts of FETCH_CYCLE */
+    bool holds_record; /* see core_resume */
+    uint8_t instruction_count;
+    /* From here on, what every run reads. */
+    BlockRecord record;
+    uint64_t end;           /* the address after its last byte */
+    uint64_t progress;      /* its useful work, and its first group's use of the window */
+    FetchWork fetch_work;   /* from the op cache */
+    uint16_t dispatch_time; /* of its first group */
+    uint16_t taken_gap; /* dispatch time lost behind its branch, if that is taken */
+    uint16_t steps_size;    /* bytes */
+    uint8_t ending;         /* a BranchKind, or ENDING_REPEATED_STRING */
     union {
         PlannedBranch branch;
         PlannedString string;
     };
-    /* Followed by a uint16_t of useful work for each instruction. */
+    /* Followed by a FixedCost for each instruction. */
     Step steps[];
 };
+
+static inline uint32_t dispatch_time_of(FixedCost cost)
+{
+    return cost.useful + cost.contention;
+}
+
+static inline uint64_t useful_work_of(uint64_t progress)
+{
+    return progress % (UINT64_C(1) << WINDOW_SHIFT);
+}
 
 static inline const Step *steps_end(const BlockPlan *plan)
 {

@@ -2,8 +2,6 @@
 
 #include "base/compiler.h"
 
-enum { BRANCHES_PER_CYCLE = 2 }; /* taken or not, on every core described */
-
 static uint32_t decode_time(const FrontEndDescription *front_end, const Renamed *renamed,
                             const Renamed *end)
 {
@@ -26,39 +24,65 @@ static uint32_t rounded_up(uint32_t value, uint32_t unit)
     return (value + unit - 1) / unit * unit;
 }
 
-/* An entry runs on over branches that are not taken. It ends with its span, or a taken branch. */
+/* See FrontEndDescription.entry_words. */
+static uint32_t words_of(const Renamed *renamed, uint32_t width)
+{
+    const Instruction *instruction = &renamed->instruction;
+    uint32_t words = 2 * LESSER(renamed->slots, width);
+    if (instruction->traits & TRAIT_NOP)
+        return words;
+    bool has_target = instruction->branch == BRANCH_CONDITIONAL ||
+                      instruction->branch == BRANCH_JUMP || instruction->branch == BRANCH_CALL;
+    return words + has_target + (instruction->displacement != 0) +
+           !!(instruction->traits & TRAIT_IMMEDIATE);
+}
+
+/* In micro-ops, with what is left unused where an entry has to end with its span. */
+static uint32_t room_taken(const FrontEndDescription *front_end, const Renamed *renamed,
+                           const Renamed *end)
+{
+    uint32_t width = front_end->entry_ops, room = 0;
+    uint64_t span_size = front_end->entry_span ? front_end->entry_span : UINT64_MAX;
+    for (uint64_t span = renamed->source->address / span_size; renamed < end; renamed++) {
+        uint64_t last_span = (renamed->source->address + renamed->source->length - 1) / span_size;
+        if (last_span == span)
+            room += LESSER(renamed->slots, width);
+        else
+            room = rounded_up(room, width) + GREATER(LESSER(renamed->slots, width), 1U);
+        span = last_span;
+    }
+    return room;
+}
+
+/* An entry runs on over branches that are not taken, and ends with a taken one. */
+static uint32_t op_cache_time(const FrontEndDescription *front_end, const Renamed *first,
+                              const Renamed *end, BlockPlan *plan)
+{
+    uint32_t width = front_end->entry_ops, ops = 0, words = 0;
+    for (const Renamed *renamed = first; renamed < end; renamed++) {
+        ops += LESSER(renamed->slots, width);
+        words += words_of(renamed, width);
+    }
+    uint32_t room = room_taken(front_end, first, end);
+    /* An entry that ends early leaves half its room unused on average. About half of all
+     * conditional branches end one. */
+    uint32_t halves = 2 * (room > ops) + (plan->ending == BRANCH_CONDITIONAL ? 1
+                                          : plan->ending                     ? 2
+                                                                             : 0);
+    plan->op_cache_use = (uint16_t)(ops + halves * width / 4);
+    uint32_t storing = front_end->entry_words ? words * FETCH_CYCLE / front_end->entry_words : 0;
+    return GREATER(room * FETCH_CYCLE / width, storing);
+}
+
 void plan_fetch(const FrontEndDescription *front_end, const Renamed *renamed, unsigned count,
                 BlockPlan *plan)
 {
     const Renamed *end = renamed + count;
-    uint32_t width = GREATER(front_end->entry_ops, 1), ops = 0, room = 0;
-    bool changes_span = false;
     plan->decode_time = decode_time(front_end, renamed, end);
-    if (!front_end->op_cache_entries) {
-        plan->fetch_time = (uint16_t)plan->decode_time;
-        plan->op_cache_use = (uint16_t)count;
-        return;
-    }
-    for (uint64_t span = renamed->source->address / front_end->entry_span; renamed < end;
-         renamed++) {
-        uint64_t last_span =
-            (renamed->source->address + renamed->source->length - 1) / front_end->entry_span;
-        ops += LESSER(renamed->slots, width);
-        if (last_span == span) {
-            room += LESSER(renamed->slots, width);
-        } else {
-            room = rounded_up(room, width) + GREATER(LESSER(renamed->slots, width), 1U);
-            span = last_span;
-            changes_span = true;
-        }
-    }
-    bool branches = plan->ending != BRANCH_NONE && plan->ending != ENDING_REPEATED_STRING;
-    uint32_t predicting = branches ? FETCH_CYCLE / BRANCHES_PER_CYCLE : 0;
-    plan->fetch_time = (uint16_t)GREATER(room * FETCH_CYCLE / width, predicting);
-    /* An entry that ends early leaves half its room unused on average. About half of all
-     * conditional branches end one. */
-    uint32_t halves = 2 * changes_span + (plan->ending == BRANCH_CONDITIONAL ? 1
-                                          : plan->ending                     ? 2
-                                                                             : 0);
-    plan->op_cache_use = (uint16_t)(ops + halves * width / 4);
+    plan->window_offset = (uint8_t)((plan->end - plan->size) % front_end->fetch_bytes * FETCH_CYCLE / front_end->fetch_bytes);
+    plan->op_cache_use = (uint16_t)count;
+    uint32_t reading = front_end->op_cache_entries ? op_cache_time(front_end, renamed, end, plan)
+                                                   : plan->decode_time;
+    uint64_t lines = ((plan->end - 1) >> LINE_SHIFT) - ((plan->end - plan->size) >> LINE_SHIFT);
+    plan->fetch_work = fetch_work(reading, lines, plan->ending == BRANCH_CONDITIONAL);
 }

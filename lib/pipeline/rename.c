@@ -2,7 +2,7 @@
 
 #include "base/compiler.h"
 
-static bool contains(const RegisterList *list, Register wanted)
+bool lists_register(const RegisterList *list, Register wanted)
 {
     for (unsigned index = 0; index < list->count; index++)
         if (list->at[index] == wanted)
@@ -12,7 +12,7 @@ static bool contains(const RegisterList *list, Register wanted)
 
 void list_register(RegisterList *list, Register name)
 {
-    if (name != REGISTER_NONE && list->count < MAX_LISTED_REGISTERS && !contains(list, name))
+    if (name != REGISTER_NONE && list->count < MAX_LISTED_REGISTERS && !lists_register(list, name))
         list->at[list->count++] = name;
 }
 
@@ -39,7 +39,7 @@ static bool fuses(const BackEndDescription *back_end, const Renamed *first, cons
     bool is_too_long =
         test->load_size && test->traits & TRAIT_IMMEDIATE && test->traits & TRAIT_PC_RELATIVE;
     return second->instruction.branch == BRANCH_CONDITIONAL && test->traits & back_end->fuses &&
-           !test->store_size && !is_too_long && contains(&second->inputs, REGISTER_FLAGS);
+           !test->store_size && !is_too_long && lists_register(&second->inputs, REGISTER_FLAGS);
 }
 
 static void rename_one(const Cpu *cpu, const BlockInstruction *source, Renamed *renamed)
@@ -53,7 +53,7 @@ static void rename_one(const Cpu *cpu, const BlockInstruction *source, Renamed *
     if (instruction->traits & TRAIT_FALSE_DEPENDENCE && cpu->back_end.has_false_dependences)
         list_register(&renamed->inputs, instruction->writes.at[0]);
     renamed->slots = GREATER(renamed->cost->uops, 1);
-    if (contains(&renamed->outputs, REGISTER_X86_RSP))
+    if (lists_register(&renamed->outputs, REGISTER_X86_RSP))
         renamed->slots =
             (uint8_t)LESSER(renamed->slots + cpu->back_end.stack_adjustment, UINT8_MAX);
     renamed->is_eliminated = is_eliminated(&cpu->back_end, instruction);
@@ -69,7 +69,7 @@ static void add_stack_syncs(Renamed *renamed, const Renamed *end)
         if (renamed->instruction.traits & TRAIT_STACK) {
             has_moved = true;
         } else if (has_moved && (renamed->instruction.base == REGISTER_X86_RSP ||
-                                 contains(&renamed->inputs, REGISTER_X86_RSP))) {
+                                 lists_register(&renamed->inputs, REGISTER_X86_RSP))) {
             has_moved = false;
             renamed->slots += renamed->slots < UINT8_MAX;
         }
@@ -79,7 +79,7 @@ static void add_stack_syncs(Renamed *renamed, const Renamed *end)
 static bool survives(Register name, const Renamed *from, const Renamed *to)
 {
     while (++from < to)
-        if (contains(&from->outputs, name) ||
+        if (lists_register(&from->outputs, name) ||
             (from->instruction.traits & TRAIT_WRITES_BACK && from->instruction.base == name))
             return false;
     return true;
@@ -96,11 +96,11 @@ static void find_operands(const Cpu *cpu, const Renamed *first, const Renamed *l
         branch->operands = (BranchOperands){.first = REGISTER_TEMPORARY};
     else if (last->instruction.load_size)
         branch->latency += cpu->load_store.latency;
-    if (!contains(&last->inputs, REGISTER_FLAGS))
+    if (!lists_register(&last->inputs, REGISTER_FLAGS))
         return;
 
     const Renamed *setter = last;
-    while (setter > first && !contains(&setter[-1].outputs, REGISTER_FLAGS))
+    while (setter > first && !lists_register(&setter[-1].outputs, REGISTER_FLAGS))
         setter--;
     if (setter-- == first) {
         branch->shares_operands = true;
@@ -108,7 +108,7 @@ static void find_operands(const Cpu *cpu, const Renamed *first, const Renamed *l
         if (survives(setter->outputs.at[0], setter, last))
             branch->operands = (BranchOperands){.first = setter->outputs.at[0]};
     } else if (!setter->source->access_count && setter->inputs.count <= 2 &&
-               !contains(&setter->inputs, REGISTER_FLAGS) &&
+               !lists_register(&setter->inputs, REGISTER_FLAGS) &&
                survives(setter->inputs.at[0], setter, last) &&
                survives(setter->inputs.at[1], setter, last)) {
         branch->operands = (BranchOperands){setter->inputs.at[0], setter->inputs.at[1]};
@@ -120,9 +120,9 @@ static void find_operands(const Cpu *cpu, const Renamed *first, const Renamed *l
 static bool takes_flags_in(const Renamed *renamed, const Renamed *end)
 {
     for (; renamed < end && !renamed->instruction.branch; renamed++) {
-        if (contains(&renamed->inputs, REGISTER_FLAGS))
+        if (lists_register(&renamed->inputs, REGISTER_FLAGS))
             return true;
-        if (contains(&renamed->outputs, REGISTER_FLAGS))
+        if (lists_register(&renamed->outputs, REGISTER_FLAGS))
             return false;
     }
     return false;
@@ -137,8 +137,8 @@ static void drop_unread_flags(Renamed *first, Renamed *end, const PlannedBranch 
         for (unsigned index = 0; index < renamed->outputs.count; index++)
             if (are_read || renamed->outputs.at[index] != REGISTER_FLAGS)
                 list_register(&kept, renamed->outputs.at[index]);
-        are_read &= !contains(&renamed->outputs, REGISTER_FLAGS);
-        are_read |= contains(&renamed->inputs, REGISTER_FLAGS) && !renamed->instruction.branch;
+        are_read &= !lists_register(&renamed->outputs, REGISTER_FLAGS);
+        are_read |= lists_register(&renamed->inputs, REGISTER_FLAGS) && !renamed->instruction.branch;
         renamed->outputs = kept;
     }
 }

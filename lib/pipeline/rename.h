@@ -33,5 +33,7 @@ static inline bool is_vector_register(Register name)
     return name >= REGISTER_VECTOR && name < REGISTER_FLAGS;
 }
 
+bool lists_register(const RegisterList *list, Register wanted);
+
 /* Adds the register, unless it is there already or is REGISTER_NONE. */
 void list_register(RegisterList *list, Register name);

@@ -1,39 +1,295 @@
-/* One run of a block: what the hot loop in run.c shares with the rare cases in run_rare.c. */
+/* The hot loop: a planned block goes through the front end, the back end and the predictors.
+ *
+ * It is inline, so that a caller with many blocks keeps the dispatch and retirement clocks in
+ * registers. They go back to the core around each rare case. */
 #pragma once
 
-#include "pipeline/core.h"
+#include "pipeline/run_rare.h"
 
-/* Holds retirement back until `time`, and charges the wait to an instruction of the running block.
- */
-static ALWAYS_INLINE void wait_until(Core *core, Time time, unsigned instruction, Cause cause)
+enum { BRANCHES_PER_CYCLE = 2 }; /* conditional ones, on every core described */
+
+typedef struct {
+    Core *core;
+    Time dispatched, retired;
+} Pipeline;
+
+static ALWAYS_INLINE Pipeline pipeline_open(Core *core)
 {
-    const Run *run = &core->run;
-    Time wait = later(time, core->retired) - core->retired;
-    run->by_instruction[cause * run->plan->instruction_count + instruction] += wait;
-    run->by_cause[cause] += wait;
-    core->retired += wait;
+    core_resume(core);
+    return (Pipeline){core, core->dispatched, core->retired};
 }
 
-static ALWAYS_INLINE uint32_t site_of(const Core *core, const Step *step)
+static ALWAYS_INLINE void pipeline_close(const Pipeline *pipeline)
 {
-    return (uint32_t)core->run.plan->end - core->run.plan->size + step->charge;
+    pipeline->core->dispatched = pipeline->dispatched;
+    pipeline->core->retired = pipeline->retired;
 }
 
-/* These work on the core's own clocks. */
+/* The time since the last call. Whatever has no other cause is a dependence. */
+static ALWAYS_INLINE void pipeline_settle(const Pipeline *pipeline, Time by_cause[CAUSE_COUNT])
+{
+    Core *core = pipeline->core;
+    Time explained = by_cause[CAUSE_USEFUL_WORK] = useful_work_of(core->progress);
+    core->progress -= explained;
+#pragma GCC unroll 3
+    for (Cause cause = CAUSE_FRONT_END; cause < CAUSE_COUNT; cause++) {
+        explained += by_cause[cause] = core->waited[cause];
+        core->waited[cause] = 0;
+    }
+    by_cause[CAUSE_DEPENDENCES] = pipeline->retired - core->settled - explained;
+    core->settled = pipeline->retired;
+}
 
-/* The block is not young in the op cache. */
-void run_fetch_slowly(Core *core);
-/* The taken branch is not young in the first target buffer. Returns false if that makes it go
- * wrong. */
-bool run_find_target(Core *core, bool is_direct);
-/* An access that memory_quick_hit did not find. A load's returns when its data is there. */
-Time run_load_slowly(Core *core, const Step *step, Time unhindered);
-void run_store_slowly(Core *core, const Step *step);
-/* An atomic, a fence or a serializing instruction. */
-void run_ordering_step(Core *core, const Step *step);
-/* The store queue may be full. */
-void run_await_store_queue(Core *core, const Step *step);
-/* The block's branch went wrong. */
-void run_redirect(Core *core);
-/* One element of a rep string instruction, or its end. */
-void run_string(Core *core, bool finishes);
+#define RARELY(statement)                                                                          \
+    do {                                                                                           \
+        pipeline_close(pipeline);                                                                  \
+        core->run = run;                                                                           \
+        statement;                                                                                 \
+        *pipeline = (Pipeline){core, core->dispatched, core->retired};                             \
+    } while (0)
+
+static ALWAYS_INLINE Time *window_cell(Core *core, uint64_t progress)
+{
+    return &core->window[(progress >> WINDOW_SHIFT) / WINDOW_CELL];
+}
+
+/* A group is dispatched when the one a window earlier has retired. */
+static ALWAYS_INLINE void open_group(Pipeline *pipeline, uint64_t progress, Time duration)
+{
+    Core *core = pipeline->core;
+    core->progress += progress;
+    if (unlikely(scheduler_may_be_full(&core->scheduler)))
+        pipeline->dispatched = scheduler_room(&core->scheduler, pipeline->dispatched);
+    pipeline->dispatched =
+        later(pipeline->dispatched, *window_cell(core, core->progress)) + duration;
+    pipeline->retired += duration;
+}
+
+static ALWAYS_INLINE void close_group(const Pipeline *pipeline)
+{
+    Core *core = pipeline->core;
+    *window_cell(core, core->progress + core->window_size) = pipeline->retired;
+}
+
+static ALWAYS_INLINE Time source_time(const Pipeline *pipeline, const Step *step, unsigned source)
+{
+    return pipeline->core->ready[step->sources[source]];
+}
+
+static ALWAYS_INLINE Time issue_time(const Pipeline *pipeline, const Step *step)
+{
+    return later(later(source_time(pipeline, step, 1), pipeline->dispatched),
+                 source_time(pipeline, step, 0));
+}
+
+static ALWAYS_INLINE Time forwarded(Core *core, Run run, const Step *load, uint64_t address,
+                                    Time loaded)
+{
+    const RecentStore *store = recent_store(&core->stores, address);
+    if (likely(store->address != address))
+        return loaded;
+    if (load->size <= store->size && load->forward != FORWARD_IF_PREDICTED)
+        return later(loaded, store->ready + load->forward);
+    if (load->size <= store->size && store->ready + core->stores.description.forward <= loaded)
+        return loaded;
+    return store_queue_forward(&core->stores, store, load, site_of(run.plan, load), loaded);
+}
+
+/* When the load has its data. */
+static ALWAYS_INLINE Time load(Pipeline *pipeline, Run run, const Step *step, Time issued)
+{
+    Core *core = pipeline->core;
+    uint64_t address = run.addresses[step->access];
+    Time time = issued + step->load_latency;
+    const TimedLine *line = memory_quick_hit(&core->memory, address, pipeline->dispatched);
+    if (likely(line)) {
+        time = later(time, line->arrival);
+    } else {
+        RARELY(time = run_load_slowly(core, step, time));
+        address = run.addresses[step->access];
+    }
+    return forwarded(core, run, step, address, time);
+}
+
+static ALWAYS_INLINE void store(Pipeline *pipeline, Run run, const Step *step)
+{
+    Core *core = pipeline->core;
+    uint64_t address = run.addresses[step->access];
+    RecentStore *recent = recent_store(&core->stores, address);
+    recent->address = address;
+    recent->ready = later(source_time(pipeline, step, 2), pipeline->dispatched);
+    recent->retired = pipeline->retired;
+    recent->number = (uint32_t)++core->stores.count;
+    recent->size = step->size;
+    if (unlikely(!memory_quick_hit(&core->memory, address, pipeline->dispatched)))
+        RARELY(run_store_slowly(core, step));
+    if (unlikely(core->stores.count >= core->stores.next_full))
+        RARELY(run_await_store_queue(core, step));
+}
+
+/* A step that is late at the head of the window is charged for the wait. One that is done within
+ * RETIRE_DEPTH is never late, and leaves the scheduler too soon to matter. */
+static ALWAYS_INLINE void complete(Pipeline *pipeline, Run run, const Step *step, Time start)
+{
+    Time done = start + step->latency;
+    pipeline->core->ready[step->target] = done;
+    if (done <= pipeline->dispatched + RETIRE_DEPTH)
+        return;
+    scheduler_hold(&pipeline->core->scheduler, step->share, start);
+    Time retired = later(done, pipeline->retired);
+    run.waits[step->charge] += retired - pipeline->retired;
+    pipeline->retired = retired;
+}
+
+static ALWAYS_INLINE void run_step(Pipeline *pipeline, Run run, const Step *step)
+{
+    Core *core = pipeline->core;
+    if (step->kind == STEP_COMPUTE) {
+        complete(pipeline, run, step, issue_time(pipeline, step));
+    } else if (step->kind & STEP_PLAIN_LOAD) {
+        Time issued = later(source_time(pipeline, step, 0), pipeline->dispatched);
+        complete(pipeline, run, step, load(pipeline, run, step, issued));
+    } else if (step->kind & STEP_LOAD) {
+        Time loaded = load(pipeline, run, step, issue_time(pipeline, step));
+        complete(pipeline, run, step, later(loaded, source_time(pipeline, step, 2)));
+    } else if (step->kind & STEP_STORE) {
+        store(pipeline, run, step);
+    } else if (step->kind & STEP_PUSH) {
+        *pushed_word(&core->stores, run.addresses[step->access]) = source_time(pipeline, step, 2);
+    } else if (step->kind & STEP_POP) {
+        core->ready[step->target] =
+            *pushed_word(&core->stores, run.addresses[step->access]) + step->forward;
+    } else if (step->kind & STEP_GROUP) {
+        close_group(pipeline);
+        open_group(pipeline, (uint64_t)step->group.window_use << WINDOW_SHIFT,
+                   step->group.dispatch_time);
+    } else if (likely(step->kind & STEP_COMPUTE_THREE)) {
+        complete(pipeline, run, step,
+                 later(issue_time(pipeline, step), source_time(pipeline, step, 2)));
+    } else {
+        RARELY(run_special_step(core, step));
+    }
+}
+
+/* All of the block but its ending. */
+static ALWAYS_INLINE void pipeline_run_body(Pipeline *pipeline, Run run)
+{
+    Core *core = pipeline->core;
+    const BlockPlan *plan = run.plan;
+    if (likely(recency_is_young(&core->op_cache, plan->record.in_op_cache)))
+        core->fetch_work += plan->fetch_work;
+    else
+        RARELY(run_fetch_slowly(core));
+    open_group(pipeline, plan->progress, plan->dispatch_time);
+    for (const Step *step = plan->steps, *end = steps_end(plan); step != end; step++)
+        run_step(pipeline, run, step);
+    close_group(pipeline);
+}
+
+/* Fetch goes on at the target, once it has read what came before, and the predictor has walked
+ * there a line a cycle. */
+static ALWAYS_INLINE void fetch_target(Pipeline *pipeline, Run run)
+{
+    Core *core = pipeline->core;
+    FetchWork work = core->fetch_work;
+    core->fetch_work = 0;
+    uint32_t reading = ((uint32_t)work + FETCH_CYCLE - 1) / FETCH_CYCLE * CYCLE;
+    uint32_t walking = (uint16_t)(work >> FETCH_LINES_SHIFT) * CYCLE + run.plan->branch.taken_time;
+    uint32_t deciding = (uint32_t)(work >> FETCH_BRANCHES_SHIFT) * (CYCLE / BRANCHES_PER_CYCLE);
+    Time fetched = core->fetched + GREATER(reading, GREATER(walking, deciding));
+    core->fetched = later(fetched, pipeline->dispatched - core->queue_time);
+    pipeline->dispatched = later(pipeline->dispatched + run.plan->taken_gap, fetched);
+    Time wait = later(pipeline->dispatched + RETIRE_DEPTH, pipeline->retired) - pipeline->retired;
+    run.waits[wait_offset(1, CAUSE_FRONT_END, 0)] += wait; /* the last instruction's, of any count */
+    core->waited[CAUSE_FRONT_END] += wait;
+    pipeline->retired += wait;
+}
+
+static ALWAYS_INLINE bool follow_taken(Pipeline *pipeline, Run run, uint64_t target,
+                                       Verdict verdict, bool is_direct)
+{
+    Core *core = pipeline->core;
+    record_taken(&core->branches, &run.plan->branch, target);
+    bool is_found =
+        recency_is_young(&core->branches.first_targets, run.plan->record.branch.in_first);
+    if (unlikely(!is_found))
+        is_found = run_find_target(core, &run.plan->record.branch, is_direct);
+    if (unlikely(!is_found || verdict == MISPREDICTED))
+        return false;
+    fetch_target(pipeline, run);
+    return true;
+}
+
+static ALWAYS_INLINE Verdict with_bubble(Core *core, Verdict verdict, uint32_t bubble)
+{
+    if (verdict == PREDICTED_LATE)
+        core->fetched += bubble;
+    return verdict;
+}
+
+/* The look-up for an indirect call overlaps the extra time that any call takes. */
+static ALWAYS_INLINE uint32_t indirect_bubble(const Branches *branches, const PlannedBranch *branch)
+{
+    const BranchDescription *description = &branches->description;
+    return GREATER(description->taken + description->indirect_bubble, branch->taken_time) -
+           branch->taken_time;
+}
+
+static ALWAYS_INLINE bool is_predicted(Pipeline *pipeline, Run run, uint64_t target)
+{
+    Core *core = pipeline->core;
+    BlockPlan *plan = run.plan;
+    Branches *branches = &core->branches;
+    BranchRecord *record = &plan->record.branch;
+    if (likely(plan->ending == BRANCH_CONDITIONAL)) {
+        if (target == plan->end)
+            return with_bubble(core, predict_direction(branches, record, &plan->branch, false),
+                               branches->description.history_bubble) != MISPREDICTED;
+        Verdict verdict = predict_direction(branches, record, &plan->branch, true);
+        return follow_taken(pipeline, run, target,
+                            with_bubble(core, verdict, branches->description.history_bubble), false);
+    }
+    if (plan->ending == BRANCH_CALL || plan->ending == BRANCH_INDIRECT_CALL)
+        push_return(branches, plan->end);
+    if (plan->ending == BRANCH_RETURN ? pop_return(branches, target)
+                                      : plan->ending == BRANCH_CALL || plan->ending == BRANCH_JUMP)
+        return follow_taken(pipeline, run, target, PREDICTED, true);
+    if (plan->ending == ENDING_REPEATED_STRING)
+        RARELY(run_string(core, target == plan->end));
+    else if (plan->ending != BRANCH_NONE)
+        return follow_taken(pipeline, run, target,
+                            with_bubble(core,
+                                        predict_target(branches, record, &plan->branch, target),
+                                        indirect_bubble(branches, &plan->branch)),
+                            false);
+    return true;
+}
+
+/* Returns whether the block ends in a mispredicted branch. */
+static ALWAYS_INLINE bool pipeline_run_ending(Pipeline *pipeline, Run run, uint64_t target)
+{
+    Core *core = pipeline->core;
+    bool is_right = is_predicted(pipeline, run, target);
+    if (unlikely(!is_right))
+        RARELY(run_redirect(core));
+    core->last_operands = run.plan->branch.operands;
+    return !is_right;
+}
+
+/* Micro-ops are counted only for those who ask. */
+static ALWAYS_INLINE void pipeline_count_micro_ops(const Pipeline *pipeline, const BlockPlan *plan)
+{
+    pipeline->core->memory.counters.micro_ops += plan->micro_ops;
+}
+
+/* Runs only the first `count` instructions, as when one faults. They cost what is fixed. */
+static ALWAYS_INLINE void pipeline_run_part(Pipeline *pipeline, const BlockPlan *plan,
+                                            unsigned count)
+{
+    for (unsigned index = 0; index < count; index++) {
+        FixedCost cost = pipeline_fixed_cost(plan, index);
+        pipeline->core->progress += cost.useful;
+        pipeline->dispatched += dispatch_time_of(cost);
+        pipeline->retired += dispatch_time_of(cost);
+    }
+}

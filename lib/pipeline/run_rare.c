@@ -1,11 +1,22 @@
-#include "pipeline/run.h"
+#include "pipeline/run_rare.h"
+
+/* Holds retirement back until `time`, and charges the wait to an instruction of the running block.
+ */
+static ALWAYS_INLINE void wait_until(Core *core, Time time, unsigned instruction, Cause cause)
+{
+    const Run *run = &core->run;
+    Time wait = later(time, core->retired) - core->retired;
+    run->waits[wait_offset(run->plan->instruction_count, cause, instruction)] += wait;
+    core->waited[cause] += wait;
+    core->retired += wait;
+}
 
 static unsigned last_instruction(const Core *core)
 {
     return core->run.plan->instruction_count - 1U;
 }
 
-static void delay_dispatch(Core *core, Time time, unsigned instruction, Cause cause)
+static ALWAYS_INLINE void delay_dispatch(Core *core, Time time, unsigned instruction, Cause cause)
 {
     core->dispatched = later(core->dispatched, time);
     wait_until(core, time + RETIRE_DEPTH, instruction, cause);
@@ -25,32 +36,34 @@ static Time code_arrival(Core *core, Time wanted)
 
 void run_fetch_slowly(Core *core)
 {
-    const BlockPlan *plan = core->run.plan;
+    BlockPlan *plan = core->run.plan;
     const FrontEndDescription *front_end = &core->cpu->front_end;
-    if (!recency_touch(&core->op_cache, &core->run.record->in_op_cache, plan->op_cache_use) &&
+    if (unlikely(!plan->holds_record))
+        core_fetch_record(core, plan);
+    if (!recency_touch(&core->op_cache, &plan->record.in_op_cache, plan->op_cache_use) &&
         front_end->op_cache_entries) {
-        core->fetch_time += plan->fetch_time;
+        core->fetch_work += plan->fetch_work;
         return;
     }
-    if (!core->fetch_time) /* a taken branch may land in the midst of a window */
-        core->fetch_time = (uint32_t)(plan->end - plan->size) % front_end->fetch_bytes *
-                           FETCH_CYCLE / front_end->fetch_bytes;
-    core->fetched += (Time)(core->fetch_time / FETCH_CYCLE) * CYCLE;
-    core->fetch_time %= FETCH_CYCLE;
+    uint32_t reading = (uint32_t)core->fetch_work;
+    if (!reading) /* a taken branch may land in the midst of a window */
+        reading = plan->window_offset;
+    core->fetched += (Time)(reading / FETCH_CYCLE) * CYCLE;
     core->fetched = later(core->fetched, core->dispatched - core->queue_time);
     core->fetched =
         later(core->fetched, code_arrival(core, core->fetched) + front_end->decode_depth);
-    core->fetch_time += plan->decode_time;
-    Time decoded = core->fetched + (Time)core->fetch_time * CYCLE / FETCH_CYCLE;
-    delay_dispatch(core, later(core->fetched, decoded - plan->useful_work), 0, CAUSE_FRONT_END);
+    reading = reading % FETCH_CYCLE + plan->decode_time;
+    core->fetch_work = fetch_work(reading, 0, 0);
+    Time decoded = core->fetched + (Time)reading * CYCLE / FETCH_CYCLE;
+    delay_dispatch(core, later(core->fetched, decoded - useful_work_of(plan->progress)), 0, CAUSE_FRONT_END);
 }
 
-static Time access_memory(Core *core, const Step *step)
+static Time access_memory(Core *core, const Step *step, bool stores)
 {
-    Access access = {
+    MemoryAccess access = {
         .address = core->run.addresses[step->access],
-        .site = site_of(core, step),
-        .stores = step->kind != STEP_LOAD,
+        .site = site_of(core->run.plan, step),
+        .stores = stores,
         .dispatched = core->dispatched,
         .issued = later(later(core->ready[step->sources[0]], core->ready[step->sources[1]]),
                         core->dispatched),
@@ -60,7 +73,7 @@ static Time access_memory(Core *core, const Step *step)
 
 Time run_load_slowly(Core *core, const Step *step, Time unhindered)
 {
-    Time arrival = access_memory(core, step);
+    Time arrival = access_memory(core, step, false);
     if (arrival <= unhindered)
         return unhindered;
     wait_until(core, arrival, step->charge, CAUSE_MEMORY);
@@ -69,7 +82,7 @@ Time run_load_slowly(Core *core, const Step *step, Time unhindered)
 
 void run_store_slowly(Core *core, const Step *step)
 {
-    Time arrival = access_memory(core, step);
+    Time arrival = access_memory(core, step, true);
     if (arrival > core->retired && !core->memory.always_hits)
         store_queue_add_miss(&core->stores, arrival);
 }
@@ -79,17 +92,17 @@ void run_await_store_queue(Core *core, const Step *step)
     delay_dispatch(core, store_queue_room(&core->stores), step->charge, CAUSE_MEMORY);
 }
 
-void run_ordering_step(Core *core, const Step *step)
+static void keep_order(Core *core, const Step *step)
 {
     const LoadStoreDescription *unit = &core->stores.description;
     Time start = later(later(core->dispatched, core->ready[step->sources[2]]), core->ordered);
-    if (step->kind == STEP_ATOMIC) {
-        Time owned = access_memory(core, step) - unit->latency;
+    if (step->special == SPECIAL_ATOMIC) {
+        Time owned = access_memory(core, step, true) - unit->latency;
         if (owned > start)
             wait_until(core, owned, step->charge, CAUSE_MEMORY);
         start = later(start, owned);
     }
-    bool drains = step->kind == STEP_SERIALIZE || unit->atomics_drain;
+    bool drains = step->special == SPECIAL_SERIALIZE || unit->atomics_drain;
     if (drains)
         start = later(start, later(core->retired - RETIRE_DEPTH, core->stores.last_arrival));
     core->ready[step->target] = core->ordered = start + step->latency;
@@ -99,10 +112,28 @@ void run_ordering_step(Core *core, const Step *step)
         wait_until(core, core->ordered, step->charge, CAUSE_DEPENDENCES);
 }
 
-bool run_find_target(Core *core, bool is_direct)
+static void finish_quotient(Core *core, const Step *step)
+{
+    uint32_t further_bits = 63 - (uint32_t)__builtin_clzll(core->run.addresses[step->access] | 1);
+    Time done = core->ready[step->sources[0]] +
+                (Time)(further_bits / core->cpu->back_end.quotient_bits) * CYCLE;
+    core->ready[step->target] = done;
+    wait_until(core, done, step->charge, CAUSE_DEPENDENCES);
+}
+
+void run_special_step(Core *core, const Step *step)
+{
+    if (step->special == SPECIAL_PREFETCH)
+        access_memory(core, step, false);
+    else if (step->special == SPECIAL_QUOTIENT)
+        finish_quotient(core, step);
+    else
+        keep_order(core, step);
+}
+
+bool run_find_target(Core *core, BranchRecord *record, bool is_direct)
 {
     Branches *branches = &core->branches;
-    BranchRecord *record = &core->run.record->branch;
     bool was_dropped = recency_touch(&branches->all_targets, &record->in_last, 1);
     if (!recency_touch(&branches->first_targets, &record->in_first, 1))
         return true;
@@ -122,7 +153,7 @@ void run_redirect(Core *core)
         later(later(core->ready[operands.first], core->ready[operands.second]), core->dispatched);
     core->redirected = core->fetched =
         issued + branch->latency + core->branches.description.penalty;
-    core->fetch_time = 0;
+    core->fetch_work = 0;
     core->memory.counters.mispredictions++;
     delay_dispatch(core, core->fetched, last_instruction(core), CAUSE_MISPREDICTION);
 }
@@ -140,12 +171,12 @@ void run_string(Core *core, bool finishes)
                        instruction, CAUSE_DEPENDENCES);
     if (finishes)
         return;
-    delay_dispatch(core, core->dispatched + string->per_element, instruction, CAUSE_USEFUL_WORK);
+    delay_dispatch(core, core->dispatched + string->per_element, instruction, CAUSE_DEPENDENCES);
     for (unsigned index = 0; index < string->access_count; index++) {
         uint64_t address = core->run.addresses[string->first_access + index];
         if (!starts && address % (1 << LINE_SHIFT) >= string->element_size)
             continue;
-        Access access = {
+        MemoryAccess access = {
             .address = address,
             .site = (uint32_t)core->run.plan->end + index,
             .stores = string->stores && index + 1 == string->access_count,
@@ -153,15 +184,5 @@ void run_string(Core *core, bool finishes)
             .issued = core->dispatched,
         };
         wait_until(core, memory_access(&core->memory, &access), instruction, CAUSE_MEMORY);
-    }
-}
-
-void pipeline_run_part(Core *core, const BlockPlan *plan, unsigned count, uint64_t *by_cause)
-{
-    for (unsigned index = 0; index < count; index++) {
-        uint32_t work = pipeline_useful_work(plan, index);
-        by_cause[CAUSE_USEFUL_WORK] += work;
-        core->dispatched += work;
-        core->retired += work;
     }
 }

@@ -32,7 +32,7 @@ typedef struct {
     uint64_t instructions;
     Symbols symbols;
     uint64_t by_cause[CAUSE_COUNT];
-    uint64_t by_instruction[MAX_BLOCK_INSTRUCTIONS * CAUSE_COUNT];
+    uint64_t counters[MAX_BLOCK_INSTRUCTIONS * COUNTERS_PER_INSTRUCTION];
 } Unroller;
 
 static uint64_t operand_address(const Symbols *symbols, const Instruction *instruction,
@@ -99,7 +99,7 @@ static size_t run_piece(Unroller *unroller, size_t offset)
         unsigned added = evaluate(&unroller->symbols, &instruction, offset,
                                   unroller->address + length, &addresses[accesses]);
         instructions[count++] =
-            (BlockInstruction){unroller->address, bytes, length, accesses, added};
+            (BlockInstruction){unroller->address, bytes, length, accesses, .access_count = added};
         accesses += added;
         unroller->address += length;
         offset += length;
@@ -109,7 +109,7 @@ static size_t run_piece(Unroller *unroller, size_t offset)
     BlockPlan *plan = pipeline_plan(unroller->chip, instructions, count);
     if (plan->ending != ENDING_REPEATED_STRING)
         plan->ending = BRANCH_NONE;
-    pipeline_run(unroller->core, plan, addresses, plan->end, unroller->by_instruction,
+    pipeline_run(unroller->core, plan, addresses, plan->end, unroller->counters + waits_start(count),
                  unroller->by_cause);
     unroller->instructions += count;
     return offset;

@@ -98,7 +98,8 @@ static Step *add_load(Writer *writer, unsigned access, Register operand, uint32_
     step->load_latency = (uint16_t)unit->latency;
     if (writer->instruction->traits & TRAIT_VECTOR)
         step->load_latency += unit->vector_latency;
-    else if (writer->instruction->index)
+    else if (unit->delays_any_index ? writer->instruction->index
+                                    : writer->instruction->traits & TRAIT_SCALED_INDEX)
         step->load_latency += unit->indexed_latency;
     step->forward = forward_time(writer);
     return step;
@@ -169,10 +170,46 @@ static void order(Writer *writer)
     const Renamed *renamed = writer->renamed;
     uint32_t traits = writer->instruction->traits, time = renamed->cost->throughput;
     Register operand = reduce_to_one(writer, renamed->inputs);
-    Step *step =
-        traits & TRAIT_LOCKED && renamed->source->access_count
-            ? add_access(writer, STEP_ATOMIC, 0, operand, time)
-            : add_step(writer, traits & TRAIT_SERIALIZING ? STEP_SERIALIZE : STEP_FENCE, time);
+    Step *step;
+    if (traits & TRAIT_LOCKED && renamed->source->access_count) {
+        step = add_access(writer, STEP_SPECIAL, 0, operand, time);
+        step->special = SPECIAL_ATOMIC;
+    } else {
+        step = add_step(writer, STEP_SPECIAL, time);
+        step->special = traits & TRAIT_SERIALIZING ? SPECIAL_SERIALIZE : SPECIAL_FENCE;
+    }
+    set_outputs(writer, step, &renamed->outputs);
+}
+
+static Step *add_with_operand(Writer *writer, Special special)
+{
+    Step *step = add_step(writer, STEP_SPECIAL, 0);
+    step->special = (uint8_t)special;
+    step->access = (uint16_t)writer->renamed->source->operand;
+    return step;
+}
+
+static void prefetch(Writer *writer)
+{
+    Step *step = add_with_operand(writer, SPECIAL_PREFETCH);
+    step->sources[0] = writer->instruction->base;
+    step->sources[1] = writer->instruction->index;
+}
+
+/* The table's latency is that of the longest quotient. */
+static void divide(Writer *writer)
+{
+    const Renamed *renamed = writer->renamed;
+    uint32_t further_digits =
+        (renamed->source->operand_bits - 1) / writer->cpu->back_end.quotient_bits;
+    uint32_t latency = renamed->latency - LESSER(further_digits * CYCLE, renamed->latency);
+    Register operand = reduce_to_one(writer, renamed->inputs);
+    if (renamed->source->access_count)
+        add_load(writer, 0, operand, latency)->target = REGISTER_TEMPORARY;
+    else
+        compute(writer, (RegisterList){1, {operand}}, &temporary, latency);
+    Step *step = add_with_operand(writer, SPECIAL_QUOTIENT);
+    step->sources[0] = REGISTER_TEMPORARY;
     set_outputs(writer, step, &renamed->outputs);
 }
 
@@ -184,6 +221,8 @@ static void operate(Writer *writer)
     bool stores = renamed->source->access_count && instruction->store_size;
     if (instruction->traits & (TRAIT_LOCKED | TRAIT_FENCE | TRAIT_SERIALIZING))
         order(writer);
+    else if (renamed->source->operand_bits && writer->cpu->back_end.quotient_bits)
+        divide(writer);
     else if (loads && instruction->traits & TRAIT_GATHER)
         gather(writer);
     else if (instruction->traits & TRAIT_STACK && loads != stores &&
@@ -207,7 +246,10 @@ Step *write_steps(const Cpu *cpu, const Renamed *renamed, Step *steps)
         /* Return addresses are taken to hit. */
         if (loads_its_target(renamed))
             add_load(&writer, 0, REGISTER_NONE, 0)->target = REGISTER_TEMPORARY;
-    } else if (!(instruction->traits & (TRAIT_NOP | TRAIT_PREFETCH))) {
+    } else if (instruction->traits & TRAIT_PREFETCH) {
+        if (renamed->source->operand_bits)
+            prefetch(&writer);
+    } else if (!(instruction->traits & TRAIT_NOP)) {
         operate(&writer);
     }
     if (instruction->traits & TRAIT_WRITES_BACK) {

@@ -80,10 +80,12 @@ void tally_costs(const EventSet *events, const Tally *tally, Costs *costs)
         if (instruction->fetch_counter)
             add_misses(events, ACCESS_FETCH, &tally->counters[instruction->fetch_counter], own);
         if (block->plan) {
-            for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
+            for (Cause cause = CAUSE_DEPENDENCES; cause < CAUSE_COUNT; cause++)
                 own[slot[EVENT_CYUSE + cause]] =
-                    tally->counters[block->model_counters + cause * block->instruction_count + i];
-            own[slot[EVENT_CYUSE]] += executions * pipeline_useful_work(block->plan, i);
+                    tally->counters[block->waits + wait_offset(block->instruction_count, cause, i)];
+            FixedCost fixed = pipeline_fixed_cost(block->plan, i);
+            own[slot[EVENT_CYUSE]] = executions * fixed.useful;
+            own[slot[EVENT_CYDEP]] += executions * fixed.contention;
             costs_complete(events, own);
         }
     }

@@ -1,6 +1,7 @@
 lib_sources += lib/sim/cache.c lib/sim/cache.h
 lib_sources += lib/sim/callgrind_predictor.h lib/sim/hierarchy.c lib/sim/hierarchy.h
-lib_sources += lib/sim/prefetcher.c lib/sim/prefetcher.h lib/sim/tag_cache.c lib/sim/tag_cache.h \
+lib_sources += lib/sim/last_level.c lib/sim/last_level.h \
+    lib/sim/prefetcher.c lib/sim/prefetcher.h lib/sim/tag_cache.c lib/sim/tag_cache.h \
     lib/sim/tage.c lib/sim/tage.h lib/sim/recency.h lib/sim/timed_cache.c lib/sim/timed_cache.h \
     lib/sim/tlb.c lib/sim/tlb.h
 

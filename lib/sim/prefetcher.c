@@ -7,7 +7,7 @@
 static Stream *stream_at(Prefetcher *prefetcher, uint64_t line)
 {
     /* Folded, so that arrays a power of two apart do not share entries. */
-    return &prefetcher->streams[(line ^ line >> 7 ^ line >> 14) % PREFETCH_STREAMS];
+    return &prefetcher->streams[(line ^ line >> 7 ^ line >> 14) % TRACKED_STREAMS];
 }
 
 static void expect(Prefetcher *prefetcher, uint64_t line, int64_t step, uint64_t since)
@@ -44,7 +44,7 @@ uint64_t prefetch_by_stream(Prefetcher *prefetcher, uint64_t line, unsigned gap,
 
 uint64_t prefetch_by_stride(Prefetcher *prefetcher, uint32_t site, uint64_t address, uint64_t now)
 {
-    Stride *entry = &prefetcher->strides[site % PREFETCH_STRIDES];
+    Stride *entry = &prefetcher->strides[site % TRACKED_STRIDES];
     uint64_t stride = address - entry->address;
     uint64_t since = stride == entry->stride ? entry->since : NOT_PREFETCHED;
     entry->since = stride == entry->stride ? LESSER(since, now) : NOT_PREFETCHED;

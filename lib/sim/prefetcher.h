@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { PREFETCH_STREAMS = 128, PREFETCH_STRIDES = 64 };
+enum { TRACKED_STREAMS = 128, TRACKED_STRIDES = 64 };
 
 #define NOT_PREFETCHED UINT64_MAX
 
@@ -22,8 +22,8 @@ typedef struct {
 } Stride;
 
 typedef struct {
-    Stream streams[PREFETCH_STREAMS];
-    Stride strides[PREFETCH_STRIDES];
+    Stream streams[TRACKED_STREAMS];
+    Stride strides[TRACKED_STRIDES];
 } Prefetcher;
 
 /* Each learns from a miss at time `now`, and returns the time since which the line could have been

@@ -25,16 +25,16 @@ void tag_cache_empty(TagCache *cache)
     memset(cache->tags, 0, size_of_tags(cache));
 }
 
-bool tag_cache_touch(TagCache *cache, uint64_t key)
+uint32_t tag_cache_touch(TagCache *cache, uint32_t place, uint32_t tag)
 {
-    uint32_t *set = &cache->tags[key % cache->sets * cache->ways];
-    uint32_t tag = (uint32_t)(key / cache->sets) + 1, moving = tag;
-    for (uint32_t way = 0, ways = cache->ways; way < ways; way++) {
+    uint32_t sets = cache->sets, ways = cache->ways, moving = tag;
+    uint32_t *set = &cache->tags[(size_t)(sets & (sets - 1) ? place % sets : place & (sets - 1)) * ways];
+    for (uint32_t way = 0; way < ways; way++) {
         uint32_t displaced = set[way];
         set[way] = moving;
-        if (displaced == tag)
-            return false;
         moving = displaced;
+        if (displaced == tag)
+            break;
     }
-    return true;
+    return moving;
 }

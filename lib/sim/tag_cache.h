@@ -1,14 +1,13 @@
-/* A set-associative LRU cache that only says hit or miss, in four bytes an entry.
+/* A set-associative LRU cache of 32-bit tags, of which 0 is empty.
  *
  * It suits outer levels, which every thread has and few accesses reach. Each set is kept in order
- * of recency. The number of sets is free, and a tag is 32 bits of the rest of the key. */
+ * of recency. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
-    uint32_t *tags; /* set by set; 0 is empty */
+    uint32_t *tags; /* set by set */
     uint32_t sets, ways;
 } TagCache;
 
@@ -16,5 +15,6 @@ void tag_cache_init(TagCache *cache, uint64_t entries, uint32_t ways);
 void tag_cache_release(TagCache *cache);
 void tag_cache_empty(TagCache *cache);
 
-/* Makes the key resident and most recent. Returns whether it missed. */
-bool tag_cache_touch(TagCache *cache, uint64_t key);
+/* Makes the tag resident and most recent in the set `place`, modulo their number. Returns the tag
+ * whose way it took: itself on a hit. */
+uint32_t tag_cache_touch(TagCache *cache, uint32_t place, uint32_t tag);

@@ -1,12 +1,11 @@
 /* A set-associative LRU cache whose lines know when they arrive. Recency is the caller's clock.
  *
- * A direct-mapped table in front of the sets holds the current copy of nearly every resident line,
- * so a hit is one load and one comparison. */
+ * A table of hints finds a line without a search. All sizes are fixed, so a hit needs no pointer. */
 #pragma once
 
 #include "sim/cache.h"
 
-enum { TIMED_CACHE_FRONT = 4096 };
+enum { TIMED_CACHE_HINTS = 1 << 14, TIMED_CACHE_MAX_LINES = 1024 };
 
 typedef struct {
     uint32_t line;     /* low bits; 0 is empty */
@@ -15,20 +14,20 @@ typedef struct {
 } TimedLine;
 
 typedef struct {
-    TimedLine *sets;
     uint32_t set_mask, ways;
-    TimedLine front[TIMED_CACHE_FRONT];
+    _Alignas(16) TimedLine lines[TIMED_CACHE_MAX_LINES]; /* set by set */
+    /* By low line bits: the byte offset of the place that last held such a line. */
+    uint16_t hints[TIMED_CACHE_HINTS];
 } TimedCache;
 
-/* The geometry has at most TIMED_CACHE_FRONT sets. */
+/* The cache is zeroed. */
 void timed_cache_init(TimedCache *cache, CacheGeometry geometry);
-void timed_cache_release(TimedCache *cache);
 void timed_cache_empty(TimedCache *cache);
 
 /* Where the line is found after a touch. If it is there already, setting `last_use` is a touch. */
-static inline TimedLine *timed_cache_front(TimedCache *cache, uint64_t line)
+static inline TimedLine *timed_cache_hinted(TimedCache *cache, uint64_t line)
 {
-    return &cache->front[line % TIMED_CACHE_FRONT];
+    return (TimedLine *)((char *)cache->lines + cache->hints[line % TIMED_CACHE_HINTS]);
 }
 
 /* Makes the line resident. Returns whether it missed, and the caller must then set its arrival. */

@@ -47,5 +47,6 @@ TlbOutcome tlb_translate(Tlb *tlb, uint64_t page)
     tlb->sharers[page % TLB_PLACES]++;
     tlb->resident[tlb->oldest] = page;
     tlb->oldest = tlb->oldest + 1 == tlb->entries ? 0 : tlb->oldest + 1;
-    return tag_cache_touch(&tlb->second, page) ? TLB_WALK : TLB_SECOND;
+    uint32_t tag = (uint32_t)page;
+    return tag_cache_touch(&tlb->second, tag, tag) == tag ? TLB_SECOND : TLB_WALK;
 }

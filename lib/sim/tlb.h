@@ -4,6 +4,8 @@
 
 #include "sim/tag_cache.h"
 
+#include <stdbool.h>
+
 enum { PAGE_SHIFT = 12, TLB_MAX_ENTRIES = 256, TLB_PLACES = 1024 };
 
 typedef enum { TLB_FIRST, TLB_SECOND, TLB_WALK } TlbOutcome;

@@ -16,6 +16,7 @@ LONGEST_PIPELINED = 2  # a slower rate is put down to the microcode sequencer, n
 PORT_RATE_TOLERANCE = 1.1
 SEQUENCER, DIVIDER, FP_DIVIDER = (Ports([name]) for name in ("Microcode", "Divider", "FPDivider"))
 DIVIDERS = (DIVIDER, FP_DIVIDER)
+OWN_UNITS = {"ToInteger": Ports(["ToInteger"])}  # that overrides name and LLVM lacks
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ class Pricer:
         work: Work = {}
         for use in text.replace("none", "").split():
             count, _, group = use.rpartition("*")
-            ports = self.model.groups[group]
+            ports = OWN_UNITS.get(group) or self.model.groups[group]
             work[ports] = work.get(ports, 0) + float(count or 1)
         return work
 

@@ -43,6 +43,10 @@ const Cpu cpu_cortex_a72 = {
             .window = 128,
             .integer_registers = 96,
             .vector_registers = 64,
+            .scheduler = 24,
+            .port_scheduler = 8,
+            .vector_scheduler = 16,
+            .quotient_bits = 2,
             .fuses = TRAIT_FUSES_COMPARE,
         },
     .load_store =

@@ -44,6 +44,10 @@ const Cpu cpu_neoverse_n1 = {
             .window = 128,       /* [2] */
             .integer_registers = 88,
             .vector_registers = 96,
+            .scheduler = 48, /* [1] */
+            .port_scheduler = 16,
+            .vector_scheduler = 32,
+            .quotient_bits = 4,
             .fuses = TRAIT_FUSES_COMPARE,
         },
     .load_store =

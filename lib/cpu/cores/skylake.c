@@ -49,6 +49,9 @@ const Cpu cpu_skylake = {
             .window = 224,            /* [2] */
             .integer_registers = 141, /* [1] */
             .vector_registers = 106,  /* [1] */
+            .scheduler = 97, /* [2] */
+            .access_scheduler = 97,
+            .vector_scheduler = 97,
             .fuses = TRAIT_FUSES_COMPARE | TRAIT_FUSES_ARITHMETIC,
             .eliminates_integer_moves = true, /* [2] */
             .eliminates_vector_moves = true,  /* [2] */
@@ -59,6 +62,7 @@ const Cpu cpu_skylake = {
         {
             .latency = CYCLES(4),
             .indexed_latency = CYCLES(1),
+            .delays_any_index = true,
             .vector_latency = CYCLES(2),
             .forward = CYCLES(4),
             .vector_forward = CYCLES(5),

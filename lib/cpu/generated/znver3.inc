@@ -36,261 +36,262 @@ static const Cost znver3_costs[] = {
 {33, 500, 500, 0, 1, 1, {{0x1c000, 100, STAGE_OPERATE}}}, /* 34: clflush m */
 {50, 100, 100, 0, 1, 1, {{0x9, 100, STAGE_OPERATE}}}, /* 35: cmova r32,r32 */
 {50, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x9, 100, STAGE_OPERATE}}}, /* 36: cmova r32,m32 */
-{300, 700, 300, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 300, STAGE_OPERATE}}}, /* 37: cmps m32 */
-{300, 300, 300, 0, 5, 1, {{0xf, 1200, STAGE_OPERATE}}}, /* 38: cmpxchg r32,r32 */
-{300, 700, 300, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 1200, STAGE_OPERATE}}}, /* 39: cmpxchg m32,r32 */
-{300, 300, 300, 0, 3, 1, {{0xf, 1200, STAGE_OPERATE}}}, /* 40: cmpxchg r8,r8 */
-{300, 700, 300, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 1200, STAGE_OPERATE}}}, /* 41: cmpxchg m8,r8 */
-{1475, 500, 100, 0, 28, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 5900, STAGE_OPERATE}}}, /* 42: cmpxchg16b m128 */
-{600, 500, 100, 0, 19, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 2400, STAGE_OPERATE}}}, /* 43: cmpxchg8b m64 */
-{100, 400, 400, 0, 2, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 44: comisd v128,v128 */
-{100, 1100, 400, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 45: comisd v128,m64 */
-{100, 300, 300, 0, 1, 1, {{0x2, 100, STAGE_OPERATE}}}, /* 46: crc32 r32,r32 */
-{100, 700, 300, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}}}, /* 47: crc32 r32,m32 */
-{100, 100, 100, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 48: cvtpd2pi mmx,v128 */
-{100, 800, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 49: cvtpd2pi mmx,m128 */
-{300, 900, 200, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 600, STAGE_OPERATE}}}, /* 50: cvtpi2pd v128,m64 */
-{300, 200, 200, 0, 2, 1, {{0x300, 600, STAGE_OPERATE}}}, /* 51: cvtpi2pd v128,mmx */
-{50, 300, 300, 0, 2, 1, {{0x300, 100, STAGE_OPERATE}}}, /* 52: cvtpi2ps v128,mmx */
-{100, 600, 600, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 53: cvtsd2si r32,v128 */
-{100, 1000, 600, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 54: cvtsd2si r32,m64 */
-{100, 800, 800, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 55: cvtsi2sd v128,r32 */
-{50, 1100, 400, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 100, STAGE_OPERATE}}}, /* 56: cvtsi2sd v128,m32 */
-{600, 1300, 1300, 0, 2, 2, {{0x20, 600, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 57: div r32 */
-{700, 1700, 1700, 0, 2, 2, {{0x20, 700, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 58: div r64 */
-{600, 1700, 1300, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 600, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 59: div m32 */
-{700, 2100, 1700, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 700, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 60: div m64 */
-{400, 1100, 1100, 0, 2, 2, {{0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 61: div r16 */
-{400, 1000, 1000, 0, 2, 2, {{0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 62: div r8 */
-{400, 1500, 1100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 63: div m16 */
-{400, 1400, 1000, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 64: div m8 */
-{500, 1300, 1300, 0, 1, 2, {{0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 65: divpd v128,v128 */
-{500, 2000, 1300, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 66: divpd v128,m128 */
-{300, 1100, 1100, 0, 1, 2, {{0x1000, 300, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 67: divps v128,v128 */
-{300, 1800, 1100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 300, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 68: divps v128,m128 */
-{300, 900, 900, 0, 3, 1, {{0xc0, 600, STAGE_OPERATE}}}, /* 69: dppd v128,v128,i8 */
-{300, 1600, 900, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 600, STAGE_OPERATE}}}, /* 70: dppd v128,m128,i8 */
-{400, 1500, 1500, 0, 8, 1, {{0xc0, 800, STAGE_OPERATE}}}, /* 71: dpps v128,v128,i8 */
-{400, 2200, 1500, 0, 10, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 800, STAGE_OPERATE}}}, /* 72: dpps v128,m128,i8 */
-{25, 200, 200, 0, 1, 1, {{0xf, 100, STAGE_OPERATE}}}, /* 73: emms */
-{10000, 10000, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 74: enter i32,i32 */
-{100, 300, 300, 0, 2, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 75: extractps r32,v128,i8 */
-{100, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 76: extractps m32,v128,i8 */
-{50, 300, 300, 0, 2, 2, {{0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 77: extrq v128,i16,i16 */
-{50, 300, 300, 0, 1, 2, {{0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 78: extrq v128,v128 */
-{2200, 2200, 2200, 0, 1, 1, {{0x20000, 2200, STAGE_OPERATE}}}, /* 79: f2xm1 */
-{100, 100, 100, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 80: fabs */
-{100, 650, 650, 0, 1, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 81: fadd st */
-{100, 1350, 650, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 82: fadd m32 */
-{10000, 10700, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 10000, STAGE_OPERATE}}}, /* 83: fbld m128 */
-{10000, 10000, 10000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 84: fbstp m128 */
-{700, 700, 700, 0, 7, 1, {{0xf, 2800, STAGE_OPERATE}}}, /* 85: fcmovb st */
-{100, 300, 300, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 86: fcom st */
-{100, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 87: fcom m32 */
-{8400, 8400, 8400, 0, 1, 1, {{0x20000, 8400, STAGE_OPERATE}}}, /* 88: fcos */
-{600, 1100, 1100, 0, 1, 2, {{0x1000, 600, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 89: fdiv st */
-{600, 1800, 1100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 600, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 90: fdiv m32 */
-{600, 800, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 2400, STAGE_OPERATE}}}, /* 91: fiadd m32 */
-{1550, 800, 100, 0, 2, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 1550, STAGE_OPERATE}, {0x3c0, 200, STAGE_OPERATE}}}, /* 92: fidiv m32 */
-{50, 800, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 93: fild m32 */
-{100, 100, 100, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 94: fist m32 */
-{450, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 450, STAGE_OPERATE}}}, /* 95: fld m128 */
-{100, 1100, 1100, 0, 1, 3, {{0x80, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 96: fld1 */
-{200, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 200, STAGE_OPERATE}}}, /* 97: fldcw m16 */
-{11000, 11700, 11000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 11000, STAGE_OPERATE}}}, /* 98: fldenv m256 */
-{100, 800, 800, 0, 1, 3, {{0x80, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 99: fldz */
-{100, 650, 650, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 100: fmul st */
-{100, 1350, 650, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 101: fmul m32 */
-{25, 0, 0, 0, 1, 1, {{0xf, 100, STAGE_OPERATE}}}, /* 102: fnop */
-{200, 100, 100, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0xf, 800, STAGE_OPERATE}}}, /* 103: fnstcw m16 */
-{11000, 11000, 11000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 11000, STAGE_OPERATE}}}, /* 104: fnstenv m256 */
-{1900, 100, 100, 0, 1, 2, {{0x20000, 1900, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 105: fnstsw r16 */
-{1900, 10000, 10000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 1900, STAGE_OPERATE}}}, /* 106: fnstsw m16 */
-{15500, 15500, 15500, 0, 1, 1, {{0x20000, 15500, STAGE_OPERATE}}}, /* 107: fpatan */
-{1400, 1400, 1400, 0, 1, 2, {{0x1000, 1400, STAGE_OPERATE}, {0x20000, 100, STAGE_OPERATE}}}, /* 108: fprem */
-{150, 400, 400, 0, 1, 1, {{0x20000, 150, STAGE_OPERATE}}}, /* 109: frndint */
-{400, 400, 400, 0, 1, 1, {{0x20000, 400, STAGE_OPERATE}}}, /* 110: fscale */
-{1100, 2200, 2200, 0, 1, 2, {{0x1000, 1100, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 111: fsqrt */
-{450, 100, 100, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 450, STAGE_OPERATE}}}, /* 112: fstp m128 */
-{100, 100, 100, 0, 2, 1, {{0x180, 200, STAGE_OPERATE}}}, /* 113: fxam */
-{25, 0, 0, 0, 1, 1, {{0x3c0, 100, STAGE_OPERATE}}}, /* 114: fxch st */
-{19700, 20100, 19700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 19700, STAGE_OPERATE}}}, /* 115: fxrstor m512 */
-{8500, 8500, 8500, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 8500, STAGE_OPERATE}}}, /* 116: fxsave m512 */
-{7500, 7500, 7500, 0, 1, 1, {{0x20000, 7500, STAGE_OPERATE}}}, /* 117: fyl2x */
-{200, 600, 600, 0, 4, 1, {{0x100, 200, STAGE_OPERATE}}}, /* 118: haddpd v128,v128 */
-{200, 1300, 600, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x100, 200, STAGE_OPERATE}}}, /* 119: haddpd v128,m128 */
-{100, 400, 400, 0, 2, 1, {{0x2, 100, STAGE_OPERATE}}}, /* 120: imul r32 */
-{100, 800, 400, 0, 2, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}}}, /* 121: imul m32 */
-{200, 300, 300, 0, 3, 1, {{0x2, 200, STAGE_OPERATE}}}, /* 122: imul r16 */
-{200, 700, 300, 0, 4, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 200, STAGE_OPERATE}}}, /* 123: imul m16 */
-{10000, 10400, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 124: insb m8,r16 */
-{50, 100, 100, 0, 1, 1, {{0x180, 100, STAGE_OPERATE}}}, /* 125: insertps v128,v128,i8 */
-{50, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 126: insertps v128,m32,i8 */
-{10000, 10400, 10000, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 10000, STAGE_OPERATE}}}, /* 127: invept r64,m128 */
-{50, 500, 500, 0, 1, 2, {{0x11, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 128: iret */
-{50, 100, 100, 0, 1, 1, {{0x11, 100, STAGE_OPERATE}}}, /* 129: ja i */
-{50, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x11, 100, STAGE_OPERATE}}}, /* 130: jmp m64 */
-{100, 100, 100, 0, 1, 1, {{0x8, 100, STAGE_OPERATE}}}, /* 131: lahf */
-{50, 700, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 132: lddqu v128,m128 */
-{150, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 600, STAGE_OPERATE}}}, /* 133: ldmxcsr m32 */
-{17, 0, 0, 0, 1, 0, {{0}}}, /* 134: lea r32,base */
-{100, 200, 200, 0, 2, 1, {{0xf, 400, STAGE_OPERATE}}}, /* 135: lea r16,base */
-{1000, 100, 100, 0, 1, 1, {{0x1c000, 3000, STAGE_OPERATE}}}, /* 136: lfence */
-{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 400, STAGE_OPERATE}}}, /* 137: lock adc m32,i32 */
-{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 700, STAGE_OPERATE}}}, /* 138: lock adc m8,r8 */
-{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 139: lock add m32,i32 */
-{760, 760, 360, 0, 4, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 140: lock btc m32,i8 */
-{760, 760, 360, 0, 9, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 141: lock btc m32,r32 */
-{760, 760, 360, 0, 6, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 1200, STAGE_OPERATE}}}, /* 142: lock cmpxchg m32,r32 */
-{760, 760, 360, 0, 5, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 1200, STAGE_OPERATE}}}, /* 143: lock cmpxchg m8,r8 */
-{1400, 1400, 1000, 0, 28, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 5600, STAGE_OPERATE}}}, /* 144: lock cmpxchg16b m128 */
-{760, 760, 360, 0, 19, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 2400, STAGE_OPERATE}}}, /* 145: lock cmpxchg8b m64 */
-{760, 760, 360, 0, 2, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 200, STAGE_OPERATE}}}, /* 146: lock xchg m32,r32 */
-{760, 760, 360, 0, 5, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 200, STAGE_OPERATE}}}, /* 147: lock xchg m16,r16 */
-{1800, 100, 100, 0, 1, 5, {{0x20000, 1800, STAGE_OPERATE}, {0x2000, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0xc0000, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 148: maskmovdqu v128,v128 */
-{6100, 6100, 6100, 0, 1, 2, {{0x20000, 6100, STAGE_OPERATE}, {0xf, 10000, STAGE_OPERATE}}}, /* 149: mfence */
-{50, 100, 0, 0, 1, 2, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}}}, /* 150: mov m32,i32 */
-{33, 400, 0, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 151: mov r32,m32 */
-{100, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 400, STAGE_OPERATE}}}, /* 152: mov m16,system */
-{33, 500, 100, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 153: mov r16,m16 */
-{100, 400, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 400, STAGE_OPERATE}}}, /* 154: mov system,m16 */
-{50, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 100, STAGE_OPERATE}}}, /* 155: movabs m32,r32 */
-{33, 400, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 100, STAGE_OPERATE}}}, /* 156: movabs r32,m32 */
-{100, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 157: movapd m128,v128 */
-{60, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 240, STAGE_OPERATE}}}, /* 158: movbe m32,r32 */
-{100, 200, 200, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 159: movd r32,v128 */
-{100, 400, 400, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 160: movd v128,r32 */
-{100, 100, 100, 0, 2, 2, {{0x3c0, 400, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 161: movd mmx,r32 */
-{100, 100, 100, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 162: movd r32,mmx */
-{50, 700, 0, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 163: movddup v128,m64 */
-{100, 200, 200, 0, 1, 1, {{0x100, 100, STAGE_OPERATE}}}, /* 164: movmskpd r32,v128 */
-{50, 100, 100, 0, 2, 2, {{0x3c0, 200, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 165: movq2dq v128,mmx */
-{300, 700, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 300, STAGE_OPERATE}}}, /* 166: movs m32 */
-{200, 400, 400, 0, 4, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 167: mpsadbw v128,v128,i8 */
-{200, 1100, 400, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 168: mpsadbw v128,m128,i8 */
-{50, 300, 300, 0, 1, 1, {{0xc0, 100, STAGE_OPERATE}}}, /* 169: mulpd v128,v128 */
-{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 100, STAGE_OPERATE}}}, /* 170: mulpd v128,m128 */
-{7700, 7700, 7700, 0, 1, 2, {{0x20000, 7700, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 171: pause */
-{50, 100, 100, 0, 1, 1, {{0x240, 100, STAGE_OPERATE}}}, /* 172: pblendvb v128,v128 */
-{50, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 100, STAGE_OPERATE}}}, /* 173: pblendvb v128,m128 */
-{200, 400, 400, 0, 4, 1, {{0xc0, 400, STAGE_OPERATE}}}, /* 174: pclmulqdq v128,v128,i8 */
-{200, 1100, 400, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 400, STAGE_OPERATE}}}, /* 175: pclmulqdq v128,m128,i8 */
-{50, 100, 100, 0, 1, 1, {{0x3c0, 200, STAGE_OPERATE}}}, /* 176: pcmpeqq v128,v128 */
-{50, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 200, STAGE_OPERATE}}}, /* 177: pcmpeqq v128,m128 */
-{300, 600, 600, 0, 8, 1, {{0x3c0, 1200, STAGE_OPERATE}}}, /* 178: pcmpestri v128,v128,i8 */
-{300, 1300, 600, 0, 12, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 1200, STAGE_OPERATE}}}, /* 179: pcmpestri v128,m128,i8 */
-{300, 600, 600, 0, 7, 1, {{0x3c0, 1200, STAGE_OPERATE}}}, /* 180: pcmpestrm v128,v128,i8 */
-{200, 800, 800, 0, 4, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 181: pcmpistri v128,v128,i8 */
-{200, 1500, 800, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 182: pcmpistri v128,m128,i8 */
-{200, 600, 600, 0, 3, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 183: pcmpistrm v128,v128,i8 */
-{200, 1300, 600, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 184: pcmpistrm v128,m128,i8 */
-{100, 700, 300, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 400, STAGE_OPERATE}}}, /* 185: pdep r32,r32,m32 */
-{200, 200, 200, 0, 4, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 186: phaddd v128,v128 */
-{200, 900, 200, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 187: phaddd v128,m128 */
-{200, 200, 200, 0, 3, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 188: phaddd mmx,mmx */
-{100, 500, 500, 0, 2, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 189: pinsrb v128,r32,i8 */
-{50, 900, 200, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 190: pinsrb v128,m8,i8 */
-{50, 300, 300, 0, 1, 1, {{0x240, 100, STAGE_OPERATE}}}, /* 191: pmaddubsw v128,v128 */
-{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 100, STAGE_OPERATE}}}, /* 192: pmaddubsw v128,m128 */
-{50, 400, 0, 0, 2, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}}}, /* 193: pop m64 */
-{1300, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 1300, STAGE_OPERATE}}}, /* 194: popf */
-{33, 0, 0, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 195: prefetchnta m */
-{50, 300, 300, 0, 1, 1, {{0x3c0, 200, STAGE_OPERATE}}}, /* 196: psadbw v128,v128 */
-{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 200, STAGE_OPERATE}}}, /* 197: psadbw v128,m128 */
-{100, 300, 300, 0, 2, 3, {{0x2000, 100, STAGE_OPERATE}, {0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 198: ptest v128,v128 */
-{100, 1000, 300, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 200, STAGE_OPERATE}}}, /* 199: ptest v128,m128 */
-{400, 100, 100, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 400, STAGE_OPERATE}}}, /* 200: pushf */
-{400, 400, 400, 0, 9, 1, {{0x6, 800, STAGE_OPERATE}}}, /* 201: rcl r32,cl */
-{100, 100, 100, 0, 1, 1, {{0x6, 200, STAGE_OPERATE}}}, /* 202: rcl r32,i */
-{400, 800, 400, 0, 11, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 203: rcl m32,cl */
-{100, 500, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 200, STAGE_OPERATE}}}, /* 204: rcl m32,i */
-{300, 300, 300, 0, 7, 1, {{0x6, 600, STAGE_OPERATE}}}, /* 205: rcr r32,cl */
-{400, 700, 300, 0, 9, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 206: rcr m32,cl */
-{400, 700, 300, 0, 10, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 207: rcr m32,i8 */
-{7000, 7000, 7000, 0, 1, 1, {{0x20000, 7000, STAGE_OPERATE}}}, /* 208: rdrand r32 */
-{3600, 3600, 3600, 0, 1, 1, {{0x20000, 3600, STAGE_OPERATE}}}, /* 209: rdtsc */
-{2300, 2300, 2300, 300, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 2300, STAGE_OPERATE}}}, /* 210: rep cmps m32 */
-{2400, 2400, 2400, 200, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 2400, STAGE_OPERATE}}}, /* 211: rep lods m32 */
-{2500, 2500, 2500, 15, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 212: rep movs m32 */
-{2500, 2500, 2500, 30, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 213: rep movs m64 */
-{2500, 2500, 2500, 8, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 214: rep movs m16 */
-{2500, 2500, 2500, 4, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 215: rep movs m8 */
-{4600, 4600, 4600, 15, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 216: rep stos m32 */
-{4600, 4600, 4600, 30, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 217: rep stos m64 */
-{4600, 4600, 4600, 8, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 218: rep stos m16 */
-{4600, 4600, 4600, 4, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 219: rep stos m8 */
-{50, 500, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 100, STAGE_OPERATE}}}, /* 220: rol m32,cl */
-{50, 300, 300, 0, 1, 1, {{0x80, 50, STAGE_OPERATE}}}, /* 221: rsqrtps v128,v128 */
-{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 50, STAGE_OPERATE}}}, /* 222: rsqrtps v128,m128 */
+{50, 100, 100, 0, 1, 1, {{0x300, 100, STAGE_OPERATE}}}, /* 37: cmppd v128,v128,i8 */
+{50, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 100, STAGE_OPERATE}}}, /* 38: cmppd v128,m128,i8 */
+{300, 700, 300, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 300, STAGE_OPERATE}}}, /* 39: cmps m32 */
+{300, 300, 300, 0, 5, 1, {{0xf, 1200, STAGE_OPERATE}}}, /* 40: cmpxchg r32,r32 */
+{300, 700, 300, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 1200, STAGE_OPERATE}}}, /* 41: cmpxchg m32,r32 */
+{300, 300, 300, 0, 3, 1, {{0xf, 1200, STAGE_OPERATE}}}, /* 42: cmpxchg r8,r8 */
+{300, 700, 300, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 1200, STAGE_OPERATE}}}, /* 43: cmpxchg m8,r8 */
+{1475, 500, 100, 0, 28, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 5900, STAGE_OPERATE}}}, /* 44: cmpxchg16b m128 */
+{600, 500, 100, 0, 19, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 2400, STAGE_OPERATE}}}, /* 45: cmpxchg8b m64 */
+{100, 400, 400, 0, 2, 2, {{0x100000, 100, STAGE_OPERATE}, {0x300, 100, STAGE_OPERATE}}}, /* 46: comisd v128,v128 */
+{100, 1100, 400, 0, 2, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x100000, 100, STAGE_OPERATE}, {0x300, 100, STAGE_OPERATE}}}, /* 47: comisd v128,m64 */
+{100, 300, 300, 0, 1, 1, {{0x2, 100, STAGE_OPERATE}}}, /* 48: crc32 r32,r32 */
+{100, 700, 300, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}}}, /* 49: crc32 r32,m32 */
+{100, 100, 100, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 50: cvtpd2pi mmx,v128 */
+{100, 800, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 51: cvtpd2pi mmx,m128 */
+{300, 900, 200, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 600, STAGE_OPERATE}}}, /* 52: cvtpi2pd v128,m64 */
+{300, 200, 200, 0, 2, 1, {{0x300, 600, STAGE_OPERATE}}}, /* 53: cvtpi2pd v128,mmx */
+{50, 300, 300, 0, 2, 1, {{0x300, 100, STAGE_OPERATE}}}, /* 54: cvtpi2ps v128,mmx */
+{100, 600, 600, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 55: cvtsd2si r32,v128 */
+{100, 1000, 600, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 56: cvtsd2si r32,m64 */
+{100, 800, 800, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 57: cvtsi2sd v128,r32 */
+{50, 1100, 400, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 100, STAGE_OPERATE}}}, /* 58: cvtsi2sd v128,m32 */
+{600, 1300, 1300, 0, 2, 2, {{0x20, 600, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 59: div r32 */
+{700, 1700, 1700, 0, 2, 2, {{0x20, 700, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 60: div r64 */
+{600, 1700, 1300, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 600, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 61: div m32 */
+{700, 2100, 1700, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 700, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 62: div m64 */
+{400, 1100, 1100, 0, 2, 2, {{0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 63: div r16 */
+{400, 1000, 1000, 0, 2, 2, {{0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 64: div r8 */
+{400, 1500, 1100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 65: div m16 */
+{400, 1400, 1000, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 66: div m8 */
+{500, 1300, 1300, 0, 1, 2, {{0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 67: divpd v128,v128 */
+{500, 2000, 1300, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 68: divpd v128,m128 */
+{300, 1100, 1100, 0, 1, 2, {{0x1000, 300, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 69: divps v128,v128 */
+{300, 1800, 1100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 300, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 70: divps v128,m128 */
+{300, 900, 900, 0, 3, 1, {{0xc0, 600, STAGE_OPERATE}}}, /* 71: dppd v128,v128,i8 */
+{300, 1600, 900, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 600, STAGE_OPERATE}}}, /* 72: dppd v128,m128,i8 */
+{400, 1500, 1500, 0, 8, 1, {{0xc0, 800, STAGE_OPERATE}}}, /* 73: dpps v128,v128,i8 */
+{400, 2200, 1500, 0, 10, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 800, STAGE_OPERATE}}}, /* 74: dpps v128,m128,i8 */
+{25, 200, 200, 0, 1, 1, {{0xf, 100, STAGE_OPERATE}}}, /* 75: emms */
+{10000, 10000, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 76: enter i32,i32 */
+{100, 300, 300, 0, 2, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 77: extractps r32,v128,i8 */
+{100, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 78: extractps m32,v128,i8 */
+{50, 300, 300, 0, 2, 2, {{0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 79: extrq v128,i16,i16 */
+{50, 300, 300, 0, 1, 2, {{0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 80: extrq v128,v128 */
+{2200, 2200, 2200, 0, 1, 1, {{0x20000, 2200, STAGE_OPERATE}}}, /* 81: f2xm1 */
+{100, 100, 100, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 82: fabs */
+{100, 650, 650, 0, 1, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 83: fadd st */
+{100, 1350, 650, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 84: fadd m32 */
+{10000, 10700, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 10000, STAGE_OPERATE}}}, /* 85: fbld m128 */
+{10000, 10000, 10000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 86: fbstp m128 */
+{700, 700, 700, 0, 7, 1, {{0xf, 2800, STAGE_OPERATE}}}, /* 87: fcmovb st */
+{100, 300, 300, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 88: fcom st */
+{100, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 89: fcom m32 */
+{8400, 8400, 8400, 0, 1, 1, {{0x20000, 8400, STAGE_OPERATE}}}, /* 90: fcos */
+{600, 1100, 1100, 0, 1, 2, {{0x1000, 600, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 91: fdiv st */
+{600, 1800, 1100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 600, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 92: fdiv m32 */
+{600, 800, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 2400, STAGE_OPERATE}}}, /* 93: fiadd m32 */
+{1550, 800, 100, 0, 2, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 1550, STAGE_OPERATE}, {0x3c0, 200, STAGE_OPERATE}}}, /* 94: fidiv m32 */
+{50, 800, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 95: fild m32 */
+{100, 100, 100, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 96: fist m32 */
+{450, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 450, STAGE_OPERATE}}}, /* 97: fld m128 */
+{100, 1100, 1100, 0, 1, 3, {{0x80, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 98: fld1 */
+{200, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 200, STAGE_OPERATE}}}, /* 99: fldcw m16 */
+{11000, 11700, 11000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 11000, STAGE_OPERATE}}}, /* 100: fldenv m256 */
+{100, 800, 800, 0, 1, 3, {{0x80, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 101: fldz */
+{100, 650, 650, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 102: fmul st */
+{100, 1350, 650, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 103: fmul m32 */
+{25, 0, 0, 0, 1, 1, {{0xf, 100, STAGE_OPERATE}}}, /* 104: fnop */
+{200, 100, 100, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0xf, 800, STAGE_OPERATE}}}, /* 105: fnstcw m16 */
+{11000, 11000, 11000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 11000, STAGE_OPERATE}}}, /* 106: fnstenv m256 */
+{1900, 100, 100, 0, 1, 2, {{0x20000, 1900, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 107: fnstsw r16 */
+{1900, 10000, 10000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 1900, STAGE_OPERATE}}}, /* 108: fnstsw m16 */
+{15500, 15500, 15500, 0, 1, 1, {{0x20000, 15500, STAGE_OPERATE}}}, /* 109: fpatan */
+{1400, 1400, 1400, 0, 1, 2, {{0x1000, 1400, STAGE_OPERATE}, {0x20000, 100, STAGE_OPERATE}}}, /* 110: fprem */
+{150, 400, 400, 0, 1, 1, {{0x20000, 150, STAGE_OPERATE}}}, /* 111: frndint */
+{400, 400, 400, 0, 1, 1, {{0x20000, 400, STAGE_OPERATE}}}, /* 112: fscale */
+{1100, 2200, 2200, 0, 1, 2, {{0x1000, 1100, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 113: fsqrt */
+{450, 100, 100, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 450, STAGE_OPERATE}}}, /* 114: fstp m128 */
+{100, 100, 100, 0, 2, 1, {{0x180, 200, STAGE_OPERATE}}}, /* 115: fxam */
+{25, 0, 0, 0, 1, 1, {{0x3c0, 100, STAGE_OPERATE}}}, /* 116: fxch st */
+{19700, 20100, 19700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 19700, STAGE_OPERATE}}}, /* 117: fxrstor m512 */
+{8500, 8500, 8500, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 8500, STAGE_OPERATE}}}, /* 118: fxsave m512 */
+{7500, 7500, 7500, 0, 1, 1, {{0x20000, 7500, STAGE_OPERATE}}}, /* 119: fyl2x */
+{200, 600, 600, 0, 4, 1, {{0x100, 200, STAGE_OPERATE}}}, /* 120: haddpd v128,v128 */
+{200, 1300, 600, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x100, 200, STAGE_OPERATE}}}, /* 121: haddpd v128,m128 */
+{100, 400, 400, 0, 2, 2, {{0x2, 100, STAGE_OPERATE}, {0xf, 300, STAGE_OPERATE}}}, /* 122: imul r32 */
+{100, 300, 300, 0, 1, 2, {{0x2, 100, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 123: imul r32,r32 */
+{100, 800, 400, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}, {0xf, 300, STAGE_OPERATE}}}, /* 124: imul m32 */
+{100, 700, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 125: imul r32,m32 */
+{200, 300, 300, 0, 3, 1, {{0x2, 200, STAGE_OPERATE}}}, /* 126: imul r16 */
+{100, 400, 400, 0, 2, 1, {{0x2, 100, STAGE_OPERATE}}}, /* 127: imul r16,r16,i16 */
+{200, 700, 300, 0, 4, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 200, STAGE_OPERATE}}}, /* 128: imul m16 */
+{100, 800, 400, 0, 2, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}}}, /* 129: imul r16,m16,i16 */
+{10000, 10400, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 130: insb m8,r16 */
+{50, 100, 100, 0, 1, 1, {{0x180, 100, STAGE_OPERATE}}}, /* 131: insertps v128,v128,i8 */
+{50, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 132: insertps v128,m32,i8 */
+{10000, 10400, 10000, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 10000, STAGE_OPERATE}}}, /* 133: invept r64,m128 */
+{50, 500, 500, 0, 1, 2, {{0x11, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 134: iret */
+{50, 100, 100, 0, 1, 1, {{0x11, 100, STAGE_OPERATE}}}, /* 135: ja i */
+{50, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x11, 100, STAGE_OPERATE}}}, /* 136: jmp m64 */
+{100, 100, 100, 0, 1, 1, {{0x8, 100, STAGE_OPERATE}}}, /* 137: lahf */
+{50, 700, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 138: lddqu v128,m128 */
+{150, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 600, STAGE_OPERATE}}}, /* 139: ldmxcsr m32 */
+{17, 0, 0, 0, 1, 0, {{0}}}, /* 140: lea r32,base */
+{100, 200, 200, 0, 2, 1, {{0xf, 400, STAGE_OPERATE}}}, /* 141: lea r16,base */
+{1000, 100, 100, 0, 1, 1, {{0x1c000, 3000, STAGE_OPERATE}}}, /* 142: lfence */
+{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 400, STAGE_OPERATE}}}, /* 143: lock adc m32,i32 */
+{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 700, STAGE_OPERATE}}}, /* 144: lock adc m8,r8 */
+{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 145: lock add m32,i32 */
+{760, 760, 360, 0, 4, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 146: lock btc m32,i8 */
+{760, 760, 360, 0, 9, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 147: lock btc m32,r32 */
+{760, 760, 360, 0, 6, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 1200, STAGE_OPERATE}}}, /* 148: lock cmpxchg m32,r32 */
+{760, 760, 360, 0, 5, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 1200, STAGE_OPERATE}}}, /* 149: lock cmpxchg m8,r8 */
+{1400, 1400, 1000, 0, 28, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 5600, STAGE_OPERATE}}}, /* 150: lock cmpxchg16b m128 */
+{760, 760, 360, 0, 19, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 2400, STAGE_OPERATE}}}, /* 151: lock cmpxchg8b m64 */
+{760, 760, 360, 0, 2, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 200, STAGE_OPERATE}}}, /* 152: lock xchg m32,r32 */
+{760, 760, 360, 0, 5, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 200, STAGE_OPERATE}}}, /* 153: lock xchg m16,r16 */
+{1800, 100, 100, 0, 1, 5, {{0x20000, 1800, STAGE_OPERATE}, {0x2000, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0xc0000, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 154: maskmovdqu v128,v128 */
+{6100, 6100, 6100, 0, 1, 2, {{0x20000, 6100, STAGE_OPERATE}, {0xf, 10000, STAGE_OPERATE}}}, /* 155: mfence */
+{50, 100, 0, 0, 1, 2, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}}}, /* 156: mov m32,i32 */
+{33, 400, 0, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 157: mov r32,m32 */
+{100, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 400, STAGE_OPERATE}}}, /* 158: mov m16,system */
+{33, 500, 100, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 159: mov r16,m16 */
+{100, 400, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 400, STAGE_OPERATE}}}, /* 160: mov system,m16 */
+{50, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 100, STAGE_OPERATE}}}, /* 161: movabs m32,r32 */
+{33, 400, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 100, STAGE_OPERATE}}}, /* 162: movabs r32,m32 */
+{100, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 163: movapd m128,v128 */
+{60, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 240, STAGE_OPERATE}}}, /* 164: movbe m32,r32 */
+{100, 200, 200, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 165: movd r32,v128 */
+{100, 400, 400, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 166: movd v128,r32 */
+{100, 100, 100, 0, 2, 2, {{0x3c0, 400, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 167: movd mmx,r32 */
+{100, 100, 100, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 168: movd r32,mmx */
+{50, 700, 0, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 169: movddup v128,m64 */
+{100, 200, 200, 0, 1, 1, {{0x100, 100, STAGE_OPERATE}}}, /* 170: movmskpd r32,v128 */
+{50, 100, 100, 0, 2, 2, {{0x3c0, 200, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 171: movq2dq v128,mmx */
+{300, 700, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 300, STAGE_OPERATE}}}, /* 172: movs m32 */
+{200, 400, 400, 0, 4, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 173: mpsadbw v128,v128,i8 */
+{200, 1100, 400, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 174: mpsadbw v128,m128,i8 */
+{50, 300, 300, 0, 1, 1, {{0xc0, 100, STAGE_OPERATE}}}, /* 175: mulpd v128,v128 */
+{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 100, STAGE_OPERATE}}}, /* 176: mulpd v128,m128 */
+{7700, 7700, 7700, 0, 1, 2, {{0x20000, 7700, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 177: pause */
+{200, 400, 400, 0, 4, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 178: pclmulqdq v128,v128,i8 */
+{200, 1100, 400, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 179: pclmulqdq v128,m128,i8 */
+{300, 600, 600, 0, 8, 1, {{0x3c0, 1200, STAGE_OPERATE}}}, /* 180: pcmpestri v128,v128,i8 */
+{300, 1300, 600, 0, 12, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 1200, STAGE_OPERATE}}}, /* 181: pcmpestri v128,m128,i8 */
+{300, 600, 600, 0, 7, 1, {{0x3c0, 1200, STAGE_OPERATE}}}, /* 182: pcmpestrm v128,v128,i8 */
+{200, 800, 800, 0, 4, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 183: pcmpistri v128,v128,i8 */
+{200, 1500, 800, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 184: pcmpistri v128,m128,i8 */
+{200, 600, 600, 0, 3, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 185: pcmpistrm v128,v128,i8 */
+{200, 1300, 600, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 186: pcmpistrm v128,m128,i8 */
+{100, 700, 300, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 400, STAGE_OPERATE}}}, /* 187: pdep r32,r32,m32 */
+{200, 200, 200, 0, 4, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 188: phaddd v128,v128 */
+{200, 900, 200, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 189: phaddd v128,m128 */
+{200, 200, 200, 0, 3, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 190: phaddd mmx,mmx */
+{100, 500, 500, 0, 2, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 191: pinsrb v128,r32,i8 */
+{50, 900, 200, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 192: pinsrb v128,m8,i8 */
+{50, 300, 300, 0, 1, 1, {{0x240, 100, STAGE_OPERATE}}}, /* 193: pmaddubsw v128,v128 */
+{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 100, STAGE_OPERATE}}}, /* 194: pmaddubsw v128,m128 */
+{50, 400, 0, 0, 2, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}}}, /* 195: pop m64 */
+{1300, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 1300, STAGE_OPERATE}}}, /* 196: popf */
+{33, 0, 0, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 197: prefetchnta m */
+{50, 300, 300, 0, 1, 1, {{0x3c0, 200, STAGE_OPERATE}}}, /* 198: psadbw v128,v128 */
+{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 200, STAGE_OPERATE}}}, /* 199: psadbw v128,m128 */
+{100, 300, 300, 0, 2, 3, {{0x2000, 100, STAGE_OPERATE}, {0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 200: ptest v128,v128 */
+{100, 1000, 300, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 200, STAGE_OPERATE}}}, /* 201: ptest v128,m128 */
+{400, 100, 100, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 400, STAGE_OPERATE}}}, /* 202: pushf */
+{400, 400, 400, 0, 9, 1, {{0x6, 800, STAGE_OPERATE}}}, /* 203: rcl r32,cl */
+{100, 100, 100, 0, 1, 1, {{0x6, 200, STAGE_OPERATE}}}, /* 204: rcl r32,i */
+{400, 800, 400, 0, 11, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 205: rcl m32,cl */
+{100, 500, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 200, STAGE_OPERATE}}}, /* 206: rcl m32,i */
+{300, 300, 300, 0, 7, 1, {{0x6, 600, STAGE_OPERATE}}}, /* 207: rcr r32,cl */
+{400, 700, 300, 0, 9, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 208: rcr m32,cl */
+{400, 700, 300, 0, 10, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 209: rcr m32,i8 */
+{7000, 7000, 7000, 0, 1, 1, {{0x20000, 7000, STAGE_OPERATE}}}, /* 210: rdrand r32 */
+{3600, 3600, 3600, 0, 1, 1, {{0x20000, 3600, STAGE_OPERATE}}}, /* 211: rdtsc */
+{2300, 2300, 2300, 300, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 2300, STAGE_OPERATE}}}, /* 212: rep cmps m32 */
+{2400, 2400, 2400, 200, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 2400, STAGE_OPERATE}}}, /* 213: rep lods m32 */
+{2500, 2500, 2500, 15, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 214: rep movs m32 */
+{2500, 2500, 2500, 30, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 215: rep movs m64 */
+{2500, 2500, 2500, 8, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 216: rep movs m16 */
+{2500, 2500, 2500, 4, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 217: rep movs m8 */
+{4600, 4600, 4600, 15, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 218: rep stos m32 */
+{4600, 4600, 4600, 30, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 219: rep stos m64 */
+{4600, 4600, 4600, 8, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 220: rep stos m16 */
+{4600, 4600, 4600, 4, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 221: rep stos m8 */
+{50, 500, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 100, STAGE_OPERATE}}}, /* 222: rol m32,cl */
 {100, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x9, 200, STAGE_OPERATE}}}, /* 223: seta m8 */
 {100, 100, 100, 0, 1, 1, {{0x1c000, 300, STAGE_OPERATE}}}, /* 224: sfence */
 {50, 200, 200, 0, 2, 1, {{0x3c0, 200, STAGE_OPERATE}}}, /* 225: sha1msg1 v128,v128 */
 {50, 900, 200, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 200, STAGE_OPERATE}}}, /* 226: sha1msg1 v128,m128 */
-{200, 600, 600, 0, 1, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 227: sha1rnds4 v128,v128,i8 */
-{200, 1300, 600, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 400, STAGE_OPERATE}}}, /* 228: sha1rnds4 v128,m128,i8 */
-{75, 200, 200, 0, 2, 1, {{0x3c0, 300, STAGE_OPERATE}}}, /* 229: sha256msg1 v128,v128 */
-{75, 900, 200, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 300, STAGE_OPERATE}}}, /* 230: sha256msg1 v128,m128 */
-{200, 300, 300, 0, 4, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 231: sha256msg2 v128,v128 */
-{200, 1000, 300, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 232: sha256msg2 v128,m128 */
-{120, 400, 400, 0, 1, 1, {{0x3c0, 480, STAGE_OPERATE}}}, /* 233: sha256rnds2 v128,v128 */
-{120, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 240, STAGE_OPERATE}}}, /* 234: sha256rnds2 v128,m128 */
-{150, 200, 200, 0, 5, 1, {{0x6, 300, STAGE_OPERATE}}}, /* 235: shld r32,r32,cl */
-{150, 200, 200, 0, 4, 1, {{0x6, 300, STAGE_OPERATE}}}, /* 236: shld r32,r32,i8 */
-{200, 600, 200, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 400, STAGE_OPERATE}}}, /* 237: shld m32,r32,cl */
-{900, 2100, 2100, 0, 1, 2, {{0x1000, 900, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 238: sqrtpd v128,v128 */
-{900, 2800, 2100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 900, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 239: sqrtpd v128,m128 */
-{500, 1500, 1500, 0, 1, 2, {{0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 240: sqrtps v128,v128 */
-{500, 2200, 1500, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 241: sqrtps v128,m128 */
-{1500, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 6000, STAGE_OPERATE}}}, /* 242: stmxcsr m32 */
-{300, 300, 300, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 300, STAGE_OPERATE}}}, /* 243: stos m32 */
-{50, 200, 200, 0, 2, 1, {{0x6, 100, STAGE_OPERATE}}}, /* 244: tzcnt r32,r32 */
-{50, 600, 200, 0, 2, 2, {{0x1c000, 100, STAGE_LOAD}, {0x6, 100, STAGE_OPERATE}}}, /* 245: tzcnt r32,m32 */
-{400, 400, 400, 0, 5, 2, {{0x20000, 400, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 246: valgrind-marker */
-{100, 100, 100, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 247: vbroadcastsd v256,v128 */
-{100, 400, 400, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 248: vcvtdq2pd v256,v128 */
-{100, 1300, 600, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 249: vcvtpd2dq v128,m256 */
-{100, 600, 600, 0, 3, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x300, 200, STAGE_OPERATE}}}, /* 250: vcvtps2ph m128,v256,i8 */
-{100, 300, 300, 0, 2, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x300, 100, STAGE_OPERATE}}}, /* 251: vcvtps2ph m64,v128,i8 */
-{400, 1500, 1500, 0, 7, 1, {{0xc0, 800, STAGE_OPERATE}}}, /* 252: vdpps v256,v256,v256,i8 */
-{400, 2200, 1500, 0, 8, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 800, STAGE_OPERATE}}}, /* 253: vdpps v256,v256,m256,i8 */
-{100, 300, 300, 0, 1, 1, {{0x40, 100, STAGE_OPERATE}}}, /* 254: vextractf128 v128,v256,i8 */
-{100, 400, 400, 0, 2, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x40, 100, STAGE_OPERATE}}}, /* 255: vextractf128 m128,v256,i8 */
-{400, 1200, 500, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 400, STAGE_OPERATE}}}, /* 256: vgatherdpd v128,m64,v128 */
-{470, 1400, 700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 470, STAGE_OPERATE}}}, /* 257: vgatherdpd v256,m64,v256 */
-{500, 1400, 700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 500, STAGE_OPERATE}}}, /* 258: vgatherdps v128,m32,v128 */
-{950, 2300, 1600, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 950, STAGE_OPERATE}}}, /* 259: vgatherdps v256,m32,v256 */
-{200, 600, 600, 0, 3, 1, {{0x100, 200, STAGE_OPERATE}}}, /* 260: vhaddpd v256,v256,v256 */
-{100, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 100, STAGE_OPERATE}}}, /* 261: vinsertf128 v256,v256,m128,i8 */
-{100, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 100, STAGE_OPERATE}}}, /* 262: vinserti128 v256,v256,m128,i8 */
-{167, 100, 100, 0, 10, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 263: vmaskmovpd m128,v128,v128 */
-{300, 100, 100, 0, 18, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 264: vmaskmovpd m256,v256,v256 */
-{700, 100, 100, 0, 42, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 265: vmaskmovps m256,v256,v256 */
-{200, 400, 400, 0, 3, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 266: vmpsadbw v256,v256,v256,i8 */
-{200, 1100, 400, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 267: vmpsadbw v256,v256,m256,i8 */
-{100, 300, 300, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 268: vperm2f128 v256,v256,v256,i8 */
-{100, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 100, STAGE_OPERATE}}}, /* 269: vperm2f128 v256,v256,m256,i8 */
-{130, 800, 800, 0, 2, 1, {{0x80, 130, STAGE_OPERATE}}}, /* 270: vpermd v256,v256,v256 */
-{130, 1500, 800, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 130, STAGE_OPERATE}}}, /* 271: vpermd v256,v256,m256 */
-{50, 300, 300, 0, 1, 1, {{0x180, 100, STAGE_OPERATE}}}, /* 272: vpermil2pd v128,v128,v128,v128 */
-{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 273: vpermil2pd v128,v128,m128,v128 */
-{130, 600, 600, 0, 2, 1, {{0x80, 130, STAGE_OPERATE}}}, /* 274: vpermpd v256,v256,i8 */
-{130, 1300, 600, 0, 3, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 130, STAGE_OPERATE}}}, /* 275: vpermpd v256,m256,i8 */
-{130, 1500, 800, 0, 3, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 130, STAGE_OPERATE}}}, /* 276: vpermps v256,v256,m256 */
-{130, 1300, 600, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 130, STAGE_OPERATE}}}, /* 277: vpermq v256,m256,i8 */
-{600, 100, 100, 0, 18, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 600, STAGE_OPERATE}}}, /* 278: vpmaskmovd m128,v128,v128 */
-{1200, 100, 100, 0, 42, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 1200, STAGE_OPERATE}}}, /* 279: vpmaskmovd m256,v256,v256 */
-{400, 100, 100, 0, 10, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 400, STAGE_OPERATE}}}, /* 280: vpmaskmovq m128,v128,v128 */
-{150, 400, 400, 0, 2, 1, {{0x180, 300, STAGE_OPERATE}}}, /* 281: vpmovsxbd v256,v128 */
-{50, 1100, 400, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 282: vpmovsxbd v256,m64 */
-{100, 800, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 200, STAGE_OPERATE}}}, /* 283: vtestpd v128,m128 */
-{600, 1000, 1000, 0, 18, 1, {{0x3c0, 2400, STAGE_OPERATE}}}, /* 284: vzeroall */
-{34, 100, 100, 0, 2, 1, {{0xf, 136, STAGE_OPERATE}}}, /* 285: xadd r32,r32 */
-{200, 500, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 800, STAGE_OPERATE}}}, /* 286: xadd m32,r32 */
-{100, 100, 100, 0, 2, 1, {{0xf, 400, STAGE_OPERATE}}}, /* 287: xadd r16,r16 */
-{33, 0, 0, 0, 2, 0, {{0}}}, /* 288: xchg r32,r32 */
-{4800, 4800, 4800, 0, 1, 1, {{0x20000, 4800, STAGE_OPERATE}}}, /* 289: xgetbv */
-{34200, 34600, 34200, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 34200, STAGE_OPERATE}}}, /* 290: xrstor m512 */
-{13700, 13700, 13700, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 13700, STAGE_OPERATE}}}, /* 291: xsave m512 */
+{50, 100, 100, 0, 1, 1, {{0x3c0, 200, STAGE_OPERATE}}}, /* 227: sha1msg2 v128,v128 */
+{50, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 200, STAGE_OPERATE}}}, /* 228: sha1msg2 v128,m128 */
+{200, 600, 600, 0, 1, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 229: sha1rnds4 v128,v128,i8 */
+{200, 1300, 600, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 400, STAGE_OPERATE}}}, /* 230: sha1rnds4 v128,m128,i8 */
+{75, 200, 200, 0, 2, 1, {{0x3c0, 300, STAGE_OPERATE}}}, /* 231: sha256msg1 v128,v128 */
+{75, 900, 200, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 300, STAGE_OPERATE}}}, /* 232: sha256msg1 v128,m128 */
+{200, 300, 300, 0, 4, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 233: sha256msg2 v128,v128 */
+{200, 1000, 300, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 234: sha256msg2 v128,m128 */
+{120, 400, 400, 0, 1, 1, {{0x3c0, 480, STAGE_OPERATE}}}, /* 235: sha256rnds2 v128,v128 */
+{120, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 240, STAGE_OPERATE}}}, /* 236: sha256rnds2 v128,m128 */
+{150, 200, 200, 0, 5, 1, {{0x6, 300, STAGE_OPERATE}}}, /* 237: shld r32,r32,cl */
+{150, 200, 200, 0, 4, 1, {{0x6, 300, STAGE_OPERATE}}}, /* 238: shld r32,r32,i8 */
+{200, 600, 200, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 400, STAGE_OPERATE}}}, /* 239: shld m32,r32,cl */
+{900, 2100, 2100, 0, 1, 2, {{0x1000, 900, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 240: sqrtpd v128,v128 */
+{900, 2800, 2100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 900, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 241: sqrtpd v128,m128 */
+{500, 1500, 1500, 0, 1, 2, {{0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 242: sqrtps v128,v128 */
+{500, 2200, 1500, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 243: sqrtps v128,m128 */
+{1500, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 6000, STAGE_OPERATE}}}, /* 244: stmxcsr m32 */
+{300, 300, 300, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 300, STAGE_OPERATE}}}, /* 245: stos m32 */
+{50, 200, 200, 0, 2, 1, {{0x6, 100, STAGE_OPERATE}}}, /* 246: tzcnt r32,r32 */
+{50, 600, 200, 0, 2, 2, {{0x1c000, 100, STAGE_LOAD}, {0x6, 100, STAGE_OPERATE}}}, /* 247: tzcnt r32,m32 */
+{400, 400, 400, 0, 5, 2, {{0x20000, 400, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 248: valgrind-marker */
+{100, 100, 100, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 249: vbroadcastsd v256,v128 */
+{100, 400, 400, 0, 2, 2, {{0x80, 100, STAGE_OPERATE}, {0x300, 100, STAGE_OPERATE}}}, /* 250: vcvtdq2pd v256,v128 */
+{100, 600, 600, 0, 2, 2, {{0x80, 100, STAGE_OPERATE}, {0x300, 100, STAGE_OPERATE}}}, /* 251: vcvtpd2dq v128,v256 */
+{100, 1300, 600, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 252: vcvtpd2dq v128,m256 */
+{100, 600, 600, 0, 3, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x300, 200, STAGE_OPERATE}}}, /* 253: vcvtps2ph m128,v256,i8 */
+{100, 300, 300, 0, 2, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x300, 100, STAGE_OPERATE}}}, /* 254: vcvtps2ph m64,v128,i8 */
+{400, 1500, 1500, 0, 7, 1, {{0xc0, 800, STAGE_OPERATE}}}, /* 255: vdpps v256,v256,v256,i8 */
+{400, 2200, 1500, 0, 8, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 800, STAGE_OPERATE}}}, /* 256: vdpps v256,v256,m256,i8 */
+{100, 300, 300, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 257: vextractf128 v128,v256,i8 */
+{100, 400, 400, 0, 2, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x40, 100, STAGE_OPERATE}}}, /* 258: vextractf128 m128,v256,i8 */
+{400, 1200, 500, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 400, STAGE_OPERATE}}}, /* 259: vgatherdpd v128,m64,v128 */
+{470, 1400, 700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 470, STAGE_OPERATE}}}, /* 260: vgatherdpd v256,m64,v256 */
+{500, 1400, 700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 500, STAGE_OPERATE}}}, /* 261: vgatherdps v128,m32,v128 */
+{950, 2300, 1600, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 950, STAGE_OPERATE}}}, /* 262: vgatherdps v256,m32,v256 */
+{200, 600, 600, 0, 3, 1, {{0x100, 200, STAGE_OPERATE}}}, /* 263: vhaddpd v256,v256,v256 */
+{100, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 100, STAGE_OPERATE}}}, /* 264: vinsertf128 v256,v256,m128,i8 */
+{167, 100, 100, 0, 10, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 265: vmaskmovpd m128,v128,v128 */
+{300, 100, 100, 0, 18, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 266: vmaskmovpd m256,v256,v256 */
+{700, 100, 100, 0, 42, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 267: vmaskmovps m256,v256,v256 */
+{200, 400, 400, 0, 3, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 268: vmpsadbw v256,v256,v256,i8 */
+{200, 1100, 400, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 269: vmpsadbw v256,v256,m256,i8 */
+{100, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 100, STAGE_OPERATE}}}, /* 270: vperm2f128 v256,v256,m256,i8 */
+{130, 800, 800, 0, 2, 1, {{0x80, 130, STAGE_OPERATE}}}, /* 271: vpermd v256,v256,v256 */
+{130, 1500, 800, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 130, STAGE_OPERATE}}}, /* 272: vpermd v256,v256,m256 */
+{50, 300, 300, 0, 1, 1, {{0x180, 100, STAGE_OPERATE}}}, /* 273: vpermil2pd v128,v128,v128,v128 */
+{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 274: vpermil2pd v128,v128,m128,v128 */
+{130, 600, 600, 0, 2, 1, {{0x80, 130, STAGE_OPERATE}}}, /* 275: vpermpd v256,v256,i8 */
+{130, 1300, 600, 0, 3, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 130, STAGE_OPERATE}}}, /* 276: vpermpd v256,m256,i8 */
+{130, 1500, 800, 0, 3, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 130, STAGE_OPERATE}}}, /* 277: vpermps v256,v256,m256 */
+{130, 1300, 600, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 130, STAGE_OPERATE}}}, /* 278: vpermq v256,m256,i8 */
+{600, 100, 100, 0, 18, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 600, STAGE_OPERATE}}}, /* 279: vpmaskmovd m128,v128,v128 */
+{1200, 100, 100, 0, 42, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 1200, STAGE_OPERATE}}}, /* 280: vpmaskmovd m256,v256,v256 */
+{400, 100, 100, 0, 10, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 400, STAGE_OPERATE}}}, /* 281: vpmaskmovq m128,v128,v128 */
+{150, 400, 400, 0, 2, 1, {{0x180, 300, STAGE_OPERATE}}}, /* 282: vpmovsxbd v256,v128 */
+{50, 1100, 400, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 283: vpmovsxbd v256,m64 */
+{100, 800, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 200, STAGE_OPERATE}}}, /* 284: vtestpd v128,m128 */
+{600, 1000, 1000, 0, 18, 1, {{0x3c0, 2400, STAGE_OPERATE}}}, /* 285: vzeroall */
+{34, 100, 100, 0, 2, 1, {{0xf, 136, STAGE_OPERATE}}}, /* 286: xadd r32,r32 */
+{200, 500, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 800, STAGE_OPERATE}}}, /* 287: xadd m32,r32 */
+{100, 100, 100, 0, 2, 1, {{0xf, 400, STAGE_OPERATE}}}, /* 288: xadd r16,r16 */
+{33, 0, 0, 0, 2, 0, {{0}}}, /* 289: xchg r32,r32 */
+{4800, 4800, 4800, 0, 1, 1, {{0x20000, 4800, STAGE_OPERATE}}}, /* 290: xgetbv */
+{34200, 34600, 34200, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 34200, STAGE_OPERATE}}}, /* 291: xrstor m512 */
+{13700, 13700, 13700, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 13700, STAGE_OPERATE}}}, /* 292: xsave m512 */
 };
 static const uint16_t znver3_cost_numbers[] = {
 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 6,
@@ -305,147 +306,147 @@ static const uint16_t znver3_cost_numbers[] = {
 35, 36, 35, 35, 36, 36, 35, 36, 35, 35, 36, 36, 35, 36, 35, 35, 36, 36, 35, 36, 35, 35, 36, 36, 35,
 36, 35, 35, 36, 36, 35, 36, 35, 35, 36, 36, 35, 36, 35, 35, 36, 36, 35, 36, 35, 35, 36, 36, 35, 36,
 35, 35, 36, 36, 35, 36, 35, 35, 36, 36, 35, 36, 35, 35, 36, 36, 35, 36, 35, 35, 36, 36, 35, 36, 6,
-6, 6, 6, 6, 6, 8, 8, 8, 8, 8, 8, 8, 8, 6, 6, 6, 6, 6, 8, 8, 8, 8, 8, 8, 8, 18, 17, 18, 17, 37, 37,
-37, 37, 18, 17, 18, 17, 38, 38, 39, 39, 38, 40, 39, 41, 42, 43, 44, 45, 44, 45, 31, 1, 46, 46, 47,
-47, 46, 46, 46, 47, 47, 47, 9, 10, 9, 10, 9, 10, 48, 49, 9, 10, 50, 51, 10, 52, 9, 10, 9, 10, 9, 10,
-53, 53, 54, 54, 9, 10, 55, 55, 56, 56, 55, 55, 56, 56, 9, 10, 53, 53, 54, 54, 9, 10, 48, 49, 9, 10,
-9, 10, 53, 53, 54, 54, 53, 53, 54, 54, 6, 6, 6, 6, 7, 7, 6, 6, 7, 7, 57, 58, 59, 60, 61, 62, 63, 64,
-65, 66, 67, 68, 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80, 81, 82, 82, 81, 83,
-84, 80, 85, 85, 85, 85, 85, 85, 85, 85, 86, 87, 87, 86, 86, 86, 87, 87, 31, 88, 31, 89, 90, 90, 89,
-89, 90, 90, 89, 73, 31, 31, 91, 91, 87, 87, 87, 87, 92, 92, 92, 92, 93, 93, 93, 91, 91, 31, 94, 94,
-94, 94, 94, 94, 94, 94, 91, 91, 91, 91, 4, 95, 93, 93, 96, 97, 98, 96, 96, 96, 96, 96, 99, 100, 101,
-101, 100, 31, 31, 102, 84, 103, 104, 105, 106, 107, 108, 108, 88, 109, 83, 110, 88, 88, 111, 4, 94,
-94, 4, 112, 94, 94, 81, 82, 82, 81, 81, 82, 82, 81, 86, 86, 86, 86, 86, 86, 113, 114, 115, 115, 116,
-116, 110, 117, 107, 31, 118, 119, 118, 119, 31, 118, 119, 118, 119, 57, 58, 59, 60, 61, 62, 63, 64,
-120, 46, 46, 46, 120, 46, 46, 46, 121, 121, 47, 47, 47, 47, 47, 47, 122, 46, 120, 120, 46, 123, 47,
-47, 121, 121, 31, 31, 31, 31, 31, 31, 6, 6, 7, 7, 6, 6, 7, 7, 124, 124, 125, 126, 78, 77, 124, 31,
-31, 31, 127, 124, 31, 127, 127, 128, 128, 128, 129, 129, 129, 129, 129, 129, 129, 129, 129, 129,
-129, 129, 130, 129, 129, 129, 129, 129, 129, 129, 129, 131, 31, 31, 31, 127, 127, 127, 132, 133,
-134, 6, 6, 6, 6, 19, 19, 6, 6, 19, 19, 134, 6, 6, 6, 6, 19, 19, 6, 6, 19, 19, 135, 135, 135, 135,
-135, 135, 135, 135, 135, 135, 135, 8, 136, 127, 127, 127, 124, 127, 127, 127, 124, 31, 124, 31, 124,
-137, 137, 137, 137, 137, 137, 137, 137, 137, 137, 138, 139, 139, 139, 139, 139, 139, 139, 139, 139,
-139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 140, 141, 140, 141, 140, 141, 140,
-141, 140, 141, 140, 141, 140, 141, 140, 141, 140, 141, 142, 142, 142, 143, 144, 145, 139, 139, 139,
-139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 139,
-139, 139, 139, 139, 137, 137, 137, 137, 137, 137, 137, 137, 137, 137, 138, 139, 139, 139, 139, 139,
-139, 139, 139, 139, 139, 139, 139, 139, 139, 139, 146, 146, 147, 147, 139, 139, 139, 139, 139, 139,
-139, 139, 139, 139, 139, 37, 37, 37, 37, 129, 129, 129, 127, 127, 127, 31, 124, 6, 6, 8, 8, 6, 8,
-148, 125, 18, 17, 18, 17, 18, 17, 18, 17, 149, 18, 17, 18, 17, 18, 17, 18, 17, 31, 6, 134, 6, 134,
-150, 150, 150, 150, 151, 151, 6, 6, 4, 4, 31, 6, 6, 4, 4, 31, 150, 150, 152, 150, 150, 153, 153,
-154, 4, 155, 155, 156, 156, 155, 155, 8, 8, 134, 157, 132, 134, 157, 132, 158, 158, 8, 8, 158, 5,
-159, 160, 157, 132, 161, 162, 157, 132, 125, 163, 134, 134, 157, 132, 134, 157, 132, 125, 76, 126,
-76, 126, 125, 94, 126, 94, 126, 164, 164, 157, 132, 150, 150, 157, 157, 157, 157, 157, 159, 160, 13,
-157, 132, 13, 161, 162, 157, 132, 165, 166, 166, 166, 166, 13, 157, 132, 125, 163, 125, 163, 13,
-157, 132, 6, 6, 6, 6, 6, 153, 151, 151, 151, 151, 6, 151, 134, 157, 132, 134, 157, 132, 6, 6, 6, 6,
-6, 153, 151, 151, 151, 151, 167, 168, 120, 120, 121, 121, 122, 46, 123, 47, 169, 170, 169, 170, 169,
-170, 169, 170, 120, 120, 121, 121, 6, 6, 7, 7, 6, 6, 7, 7, 134, 6, 6, 7, 7, 6, 6, 7, 7, 6, 6, 6, 6,
-6, 6, 7, 7, 7, 7, 7, 7, 8, 8, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 8, 8, 13, 14, 13, 14, 31, 31, 31, 31,
-31, 31, 127, 127, 127, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 125, 126, 125, 126, 125, 126,
-125, 126, 125, 126, 125, 126, 125, 126, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 18, 14, 18,
-14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 13, 14, 13, 14, 125, 126, 125, 126, 13, 14, 13,
-14, 13, 14, 13, 14, 171, 18, 14, 18, 14, 18, 14, 18, 14, 172, 173, 13, 14, 174, 175, 13, 14, 13, 13,
-14, 13, 14, 13, 13, 14, 176, 177, 176, 13, 14, 13, 13, 14, 178, 179, 180, 179, 13, 14, 13, 134, 14,
-13, 14, 13, 134, 14, 13, 14, 134, 13, 14, 13, 134, 14, 181, 182, 183, 184, 46, 46, 185, 185, 46, 46,
-185, 185, 75, 76, 75, 76, 75, 76, 75, 75, 76, 186, 187, 188, 187, 186, 187, 188, 187, 186, 187, 188,
-187, 169, 170, 186, 187, 188, 187, 186, 187, 188, 187, 186, 187, 188, 187, 189, 190, 189, 190, 189,
-190, 189, 189, 190, 190, 191, 192, 191, 192, 191, 192, 191, 192, 13, 14, 13, 14, 13, 14, 13, 14, 13,
-14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 164,
-164, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125,
-126, 125, 126, 125, 126, 191, 192, 191, 192, 191, 192, 191, 192, 191, 192, 191, 192, 191, 192, 191,
-192, 191, 192, 191, 192, 191, 192, 191, 192, 193, 151, 193, 153, 6, 6, 8, 8, 6, 8, 194, 194, 13, 14,
-13, 14, 195, 195, 195, 195, 195, 196, 197, 196, 197, 125, 126, 125, 126, 125, 126, 125, 126, 125,
-126, 125, 126, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 125, 125, 126, 125, 125, 126, 125,
-125, 125, 126, 125, 125, 126, 125, 125, 126, 125, 125, 126, 125, 125, 126, 125, 125, 126, 125, 125,
-126, 125, 125, 126, 125, 125, 126, 125, 125, 126, 125, 125, 125, 126, 125, 125, 126, 125, 125, 126,
-125, 125, 126, 13, 14, 13, 134, 14, 13, 14, 13, 134, 14, 13, 14, 13, 134, 14, 18, 14, 18, 14, 18,
-14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 13, 14, 13, 134, 14, 198, 199, 125, 126, 125, 126, 125,
-126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125,
-126, 125, 126, 150, 150, 150, 193, 150, 193, 150, 200, 200, 13, 14, 13, 134, 14, 201, 202, 201, 201,
-202, 201, 203, 204, 203, 203, 204, 203, 201, 202, 201, 201, 202, 201, 203, 204, 203, 203, 204, 203,
-169, 170, 169, 170, 205, 202, 205, 205, 202, 205, 206, 204, 207, 206, 204, 207, 205, 202, 205, 205,
-202, 205, 206, 204, 207, 206, 204, 207, 110, 110, 110, 110, 31, 31, 208, 208, 208, 31, 31, 31, 209,
-208, 210, 210, 210, 210, 211, 211, 211, 211, 212, 213, 214, 215, 211, 211, 211, 211, 216, 217, 218,
-219, 130, 130, 128, 128, 128, 128, 15, 15, 15, 15, 15, 15, 220, 220, 220, 220, 220, 220, 15, 15, 15,
-15, 15, 15, 220, 220, 220, 220, 220, 220, 15, 15, 15, 15, 15, 15, 220, 220, 220, 220, 220, 220, 15,
-15, 15, 15, 15, 15, 220, 220, 220, 220, 220, 220, 15, 15, 16, 16, 9, 10, 9, 10, 9, 10, 9, 10, 31,
-221, 222, 221, 222, 6, 15, 15, 15, 15, 15, 15, 220, 220, 220, 220, 220, 220, 15, 15, 15, 15, 15, 15,
-220, 220, 220, 220, 220, 220, 15, 15, 16, 16, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 1, 1, 1, 1,
-1, 2, 2, 2, 2, 2, 3, 3, 37, 37, 37, 37, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35,
-223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 224, 74, 225,
-226, 176, 177, 176, 177, 227, 228, 229, 230, 231, 232, 233, 234, 15, 15, 15, 15, 15, 15, 220, 220,
-220, 220, 220, 220, 15, 15, 15, 15, 15, 15, 220, 220, 220, 220, 220, 220, 235, 236, 235, 236, 237,
-237, 237, 237, 235, 236, 237, 237, 15, 15, 16, 16, 15, 15, 15, 15, 15, 15, 220, 220, 220, 220, 220,
-220, 15, 15, 15, 15, 15, 15, 220, 220, 220, 220, 220, 220, 235, 236, 235, 236, 237, 237, 237, 237,
-235, 236, 237, 237, 15, 15, 16, 16, 125, 126, 125, 126, 74, 31, 31, 31, 31, 124, 31, 31, 31, 124,
-238, 239, 240, 241, 238, 239, 240, 241, 31, 6, 33, 31, 31, 242, 243, 243, 243, 243, 31, 31, 31, 124,
-6, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 8, 8, 6, 6, 6, 134, 134, 6, 6, 7, 7, 7, 7, 7, 8, 8, 9, 10, 9,
-10, 9, 10, 9, 10, 31, 31, 31, 6, 6, 6, 6, 8, 8, 8, 8, 6, 6, 6, 6, 8, 8, 8, 8, 244, 244, 245, 245,
-19, 245, 44, 45, 44, 45, 31, 125, 126, 125, 126, 125, 126, 125, 126, 9, 9, 10, 10, 9, 9, 10, 10, 9,
-10, 9, 10, 9, 9, 10, 10, 9, 9, 10, 10, 11, 12, 11, 12, 11, 12, 11, 12, 11, 12, 11, 12, 246, 13, 13,
-14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 17, 17, 13, 13, 17, 17, 18, 18, 17,
-17, 18, 18, 17, 17, 163, 247, 163, 125, 247, 163, 163, 18, 18, 17, 17, 18, 18, 17, 17, 18, 17, 18,
-17, 44, 45, 44, 45, 9, 248, 10, 56, 9, 9, 10, 10, 9, 53, 10, 249, 9, 53, 10, 249, 9, 248, 10, 56, 9,
-9, 10, 10, 9, 248, 10, 56, 9, 53, 250, 251, 53, 53, 54, 54, 9, 10, 55, 55, 56, 56, 55, 55, 56, 56,
-9, 10, 53, 53, 54, 54, 9, 53, 10, 249, 9, 9, 10, 10, 53, 53, 54, 54, 53, 53, 54, 54, 65, 65, 66, 66,
-67, 67, 68, 68, 65, 66, 67, 68, 69, 70, 71, 252, 72, 253, 31, 124, 31, 124, 254, 255, 254, 255, 75,
-76, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12,
-11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 11,
-12, 12, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12,
-11, 11, 12, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11,
-12, 11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12,
-11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12,
-12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12,
-11, 12, 12, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 11, 11, 12,
-12, 11, 12, 11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 12, 12, 11, 11,
-12, 12, 12, 12, 11, 12, 12, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12,
-12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12,
-12, 12, 11, 11, 12, 12, 12, 12, 11, 12, 12, 11, 12, 12, 256, 257, 258, 259, 256, 257, 258, 118, 260,
-119, 119, 118, 260, 119, 119, 118, 260, 119, 119, 118, 260, 119, 119, 247, 261, 247, 262, 125, 126,
-132, 132, 133, 148, 263, 264, 93, 93, 264, 265, 93, 93, 18, 18, 17, 17, 18, 18, 17, 17, 18, 17, 18,
-17, 31, 124, 31, 18, 18, 17, 17, 18, 18, 17, 17, 18, 17, 18, 17, 31, 31, 31, 134, 134, 157, 157,
-132, 132, 134, 134, 157, 157, 132, 132, 159, 160, 157, 132, 125, 125, 163, 163, 134, 134, 157, 157,
-132, 132, 134, 134, 157, 157, 132, 132, 125, 76, 126, 76, 126, 125, 94, 126, 94, 126, 164, 164, 164,
-164, 157, 157, 132, 132, 157, 157, 157, 157, 159, 160, 13, 157, 132, 13, 157, 132, 125, 125, 163,
-163, 125, 125, 163, 163, 13, 157, 132, 134, 134, 157, 157, 132, 132, 134, 134, 157, 157, 132, 132,
-167, 266, 168, 267, 124, 124, 31, 124, 31, 31, 31, 169, 169, 170, 170, 169, 169, 170, 170, 169, 170,
-169, 170, 31, 127, 31, 124, 13, 13, 14, 14, 13, 13, 14, 14, 18, 18, 14, 14, 18, 18, 14, 14, 18, 18,
-14, 14, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 13, 13, 14,
-14, 13, 13, 14, 14, 13, 13, 14, 14, 18, 18, 14, 14, 18, 18, 14, 14, 18, 18, 14, 14, 18, 18, 14, 14,
-13, 13, 14, 14, 125, 125, 126, 126, 13, 13, 14, 14, 13, 13, 14, 14, 18, 18, 14, 14, 18, 18, 14, 14,
-13, 13, 14, 14, 172, 172, 173, 173, 13, 13, 14, 14, 125, 247, 126, 126, 125, 247, 163, 163, 125,
-247, 163, 163, 125, 247, 126, 126, 174, 175, 13, 13, 14, 14, 13, 13, 13, 13, 14, 14, 13, 13, 18, 18,
-14, 14, 18, 18, 13, 13, 14, 14, 13, 13, 178, 179, 180, 179, 13, 13, 14, 14, 134, 134, 13, 13, 14,
-14, 134, 134, 13, 13, 14, 14, 134, 134, 13, 13, 14, 14, 134, 134, 181, 182, 183, 184, 268, 269, 268,
-269, 270, 271, 272, 272, 273, 273, 273, 273, 272, 272, 273, 273, 273, 273, 125, 272, 125, 272, 126,
-273, 126, 273, 125, 272, 125, 272, 126, 273, 126, 273, 274, 275, 270, 276, 274, 277, 75, 76, 75, 76,
-75, 76, 75, 76, 258, 259, 256, 257, 258, 256, 257, 186, 188, 187, 187, 186, 188, 187, 187, 186, 188,
-187, 187, 169, 170, 186, 188, 187, 187, 186, 188, 187, 187, 186, 188, 187, 187, 189, 190, 189, 190,
-189, 190, 189, 190, 191, 191, 192, 192, 191, 191, 192, 192, 278, 279, 93, 93, 280, 278, 93, 93, 13,
+6, 6, 6, 6, 6, 8, 8, 8, 8, 8, 8, 8, 8, 6, 6, 6, 6, 6, 8, 8, 8, 8, 8, 8, 8, 37, 38, 37, 38, 39, 39,
+39, 39, 37, 38, 37, 38, 40, 40, 41, 41, 40, 42, 41, 43, 44, 45, 46, 47, 46, 47, 31, 1, 48, 48, 49,
+49, 48, 48, 48, 49, 49, 49, 9, 10, 9, 10, 9, 10, 50, 51, 9, 10, 52, 53, 10, 54, 9, 10, 9, 10, 9, 10,
+55, 55, 56, 56, 9, 10, 57, 57, 58, 58, 57, 57, 58, 58, 9, 10, 55, 55, 56, 56, 9, 10, 50, 51, 9, 10,
+9, 10, 55, 55, 56, 56, 55, 55, 56, 56, 6, 6, 6, 6, 7, 7, 6, 6, 7, 7, 59, 60, 61, 62, 63, 64, 65, 66,
+67, 68, 69, 70, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80, 81, 82, 83, 84, 84, 83, 85,
+86, 82, 87, 87, 87, 87, 87, 87, 87, 87, 88, 89, 89, 88, 88, 88, 89, 89, 31, 90, 31, 91, 92, 92, 91,
+91, 92, 92, 91, 75, 31, 31, 93, 93, 89, 89, 89, 89, 94, 94, 94, 94, 95, 95, 95, 93, 93, 31, 96, 96,
+96, 96, 96, 96, 96, 96, 93, 93, 93, 93, 4, 97, 95, 95, 98, 99, 100, 98, 98, 98, 98, 98, 101, 102,
+103, 103, 102, 31, 31, 104, 86, 105, 106, 107, 108, 109, 110, 110, 90, 111, 85, 112, 90, 90, 113, 4,
+96, 96, 4, 114, 96, 96, 83, 84, 84, 83, 83, 84, 84, 83, 88, 88, 88, 88, 88, 88, 115, 116, 117, 117,
+118, 118, 112, 119, 109, 31, 120, 121, 120, 121, 31, 120, 121, 120, 121, 59, 60, 61, 62, 63, 64, 65,
+66, 122, 123, 123, 123, 122, 123, 123, 123, 124, 124, 125, 125, 125, 125, 125, 125, 126, 48, 127,
+127, 48, 128, 49, 49, 129, 129, 31, 31, 31, 31, 31, 31, 6, 6, 7, 7, 6, 6, 7, 7, 130, 130, 131, 132,
+80, 79, 130, 31, 31, 31, 133, 130, 31, 133, 133, 134, 134, 134, 135, 135, 135, 135, 135, 135, 135,
+135, 135, 135, 135, 135, 136, 135, 135, 135, 135, 135, 135, 135, 135, 137, 31, 31, 31, 133, 133,
+133, 138, 139, 140, 6, 6, 6, 6, 19, 19, 6, 6, 19, 19, 140, 6, 6, 6, 6, 19, 19, 6, 6, 19, 19, 141,
+141, 141, 141, 141, 141, 141, 141, 141, 141, 141, 8, 142, 133, 133, 133, 130, 133, 133, 133, 130,
+31, 130, 31, 130, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 144, 145, 145, 145, 145, 145,
+145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 146, 147, 146,
+147, 146, 147, 146, 147, 146, 147, 146, 147, 146, 147, 146, 147, 146, 147, 148, 148, 148, 149, 150,
+151, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145,
+145, 145, 145, 145, 145, 145, 145, 145, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 144, 145,
+145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 145, 152, 152, 153, 153, 145, 145,
+145, 145, 145, 145, 145, 145, 145, 145, 145, 39, 39, 39, 39, 135, 135, 135, 133, 133, 133, 31, 130,
+6, 6, 8, 8, 6, 8, 154, 131, 37, 38, 37, 38, 37, 38, 37, 38, 155, 37, 38, 37, 38, 37, 38, 37, 38, 31,
+6, 140, 6, 140, 156, 156, 156, 156, 157, 157, 6, 6, 4, 4, 31, 6, 6, 4, 4, 31, 156, 156, 158, 156,
+156, 159, 159, 160, 4, 161, 161, 162, 162, 161, 161, 8, 8, 140, 163, 138, 140, 163, 138, 164, 164,
+8, 8, 164, 5, 165, 166, 163, 138, 167, 168, 163, 138, 131, 169, 140, 140, 163, 138, 140, 163, 138,
+131, 78, 132, 78, 132, 131, 96, 132, 96, 132, 170, 170, 163, 138, 156, 156, 163, 163, 163, 163, 163,
+165, 166, 13, 163, 138, 13, 167, 168, 163, 138, 171, 172, 172, 172, 172, 13, 163, 138, 131, 169,
+131, 169, 13, 163, 138, 6, 6, 6, 6, 6, 159, 157, 157, 157, 157, 6, 157, 140, 163, 138, 140, 163,
+138, 6, 6, 6, 6, 6, 159, 157, 157, 157, 157, 173, 174, 122, 122, 124, 124, 126, 48, 128, 49, 175,
+176, 175, 176, 175, 176, 175, 176, 127, 127, 129, 129, 6, 6, 7, 7, 6, 6, 7, 7, 140, 6, 6, 7, 7, 6,
+6, 7, 7, 6, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 8, 8, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 8, 8, 13, 14, 13,
+14, 31, 31, 31, 31, 31, 31, 133, 133, 133, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 131, 132,
+131, 132, 131, 132, 131, 132, 131, 132, 131, 132, 131, 132, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14,
+13, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 13, 14, 13, 14, 131, 132,
+131, 132, 13, 14, 13, 14, 13, 14, 13, 14, 177, 18, 14, 18, 14, 18, 14, 18, 14, 18, 17, 13, 14, 178,
+179, 13, 14, 13, 13, 14, 13, 14, 13, 13, 14, 18, 17, 18, 13, 14, 13, 13, 14, 180, 181, 182, 181, 13,
+14, 13, 140, 14, 13, 14, 13, 140, 14, 13, 14, 140, 13, 14, 13, 140, 14, 183, 184, 185, 186, 48, 48,
+187, 187, 48, 48, 187, 187, 77, 78, 77, 78, 77, 78, 77, 77, 78, 188, 189, 190, 189, 188, 189, 190,
+189, 188, 189, 190, 189, 175, 176, 188, 189, 190, 189, 188, 189, 190, 189, 188, 189, 190, 189, 191,
+192, 191, 192, 191, 192, 191, 191, 192, 192, 193, 194, 193, 194, 193, 194, 193, 194, 13, 14, 13, 14,
+13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13,
+14, 13, 14, 170, 170, 131, 132, 131, 132, 131, 132, 131, 132, 131, 132, 131, 132, 131, 132, 131,
+132, 131, 132, 131, 132, 131, 132, 131, 132, 193, 194, 193, 194, 193, 194, 193, 194, 193, 194, 193,
+194, 193, 194, 193, 194, 193, 194, 193, 194, 193, 194, 193, 194, 195, 157, 195, 159, 6, 6, 8, 8, 6,
+8, 196, 196, 13, 14, 13, 14, 197, 197, 197, 197, 197, 198, 199, 198, 199, 131, 132, 131, 132, 131,
+132, 131, 132, 131, 132, 131, 132, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 131, 131, 132,
+131, 131, 132, 131, 131, 131, 132, 131, 131, 132, 131, 131, 132, 131, 131, 132, 131, 131, 132, 131,
+131, 132, 131, 131, 132, 131, 131, 132, 131, 131, 132, 131, 131, 132, 131, 131, 131, 132, 131, 131,
+132, 131, 131, 132, 131, 131, 132, 13, 14, 13, 140, 14, 13, 14, 13, 140, 14, 13, 14, 13, 140, 14,
+18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 18, 14, 13, 14, 13, 140, 14, 200, 201, 131,
+132, 131, 132, 131, 132, 131, 132, 131, 132, 131, 132, 131, 132, 131, 132, 131, 132, 131, 132, 131,
+132, 131, 132, 131, 132, 131, 132, 156, 156, 156, 195, 156, 195, 156, 202, 202, 13, 14, 13, 140, 14,
+203, 204, 203, 203, 204, 203, 205, 206, 205, 205, 206, 205, 203, 204, 203, 203, 204, 203, 205, 206,
+205, 205, 206, 205, 175, 176, 175, 176, 207, 204, 207, 207, 204, 207, 208, 206, 209, 208, 206, 209,
+207, 204, 207, 207, 204, 207, 208, 206, 209, 208, 206, 209, 112, 112, 112, 112, 31, 31, 210, 210,
+210, 31, 31, 31, 211, 210, 212, 212, 212, 212, 213, 213, 213, 213, 214, 215, 216, 217, 213, 213,
+213, 213, 218, 219, 220, 221, 136, 136, 134, 134, 134, 134, 15, 15, 15, 15, 15, 15, 222, 222, 222,
+222, 222, 222, 15, 15, 15, 15, 15, 15, 222, 222, 222, 222, 222, 222, 15, 15, 15, 15, 15, 15, 222,
+222, 222, 222, 222, 222, 15, 15, 15, 15, 15, 15, 222, 222, 222, 222, 222, 222, 15, 15, 16, 16, 9,
+10, 9, 10, 9, 10, 9, 10, 31, 175, 176, 175, 176, 6, 15, 15, 15, 15, 15, 15, 222, 222, 222, 222, 222,
+222, 15, 15, 15, 15, 15, 15, 222, 222, 222, 222, 222, 222, 15, 15, 16, 16, 1, 1, 1, 1, 1, 1, 2, 2,
+2, 2, 2, 2, 3, 3, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 39, 39, 39, 39, 35, 223, 35, 223, 35, 223, 35,
+223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35, 223, 35,
+223, 35, 223, 224, 76, 225, 226, 227, 228, 227, 228, 229, 230, 231, 232, 233, 234, 235, 236, 15, 15,
+15, 15, 15, 15, 222, 222, 222, 222, 222, 222, 15, 15, 15, 15, 15, 15, 222, 222, 222, 222, 222, 222,
+237, 238, 237, 238, 239, 239, 239, 239, 237, 238, 239, 239, 15, 15, 16, 16, 15, 15, 15, 15, 15, 15,
+222, 222, 222, 222, 222, 222, 15, 15, 15, 15, 15, 15, 222, 222, 222, 222, 222, 222, 237, 238, 237,
+238, 239, 239, 239, 239, 237, 238, 239, 239, 15, 15, 16, 16, 131, 132, 131, 132, 76, 31, 31, 31, 31,
+130, 31, 31, 31, 130, 240, 241, 242, 243, 240, 241, 242, 243, 31, 6, 33, 31, 31, 244, 245, 245, 245,
+245, 31, 31, 31, 130, 6, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 8, 8, 6, 6, 6, 140, 140, 6, 6, 7, 7, 7, 7,
+7, 8, 8, 9, 10, 9, 10, 9, 10, 9, 10, 31, 31, 31, 6, 6, 6, 6, 8, 8, 8, 8, 6, 6, 6, 6, 8, 8, 8, 8,
+246, 246, 247, 247, 19, 247, 46, 47, 46, 47, 31, 131, 132, 131, 132, 131, 132, 131, 132, 9, 9, 10,
+10, 9, 9, 10, 10, 9, 10, 9, 10, 9, 9, 10, 10, 9, 9, 10, 10, 11, 12, 11, 12, 11, 12, 11, 12, 11, 12,
+11, 12, 248, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 17, 17, 13, 13,
+17, 17, 18, 18, 17, 17, 18, 18, 17, 17, 169, 249, 169, 131, 249, 169, 169, 37, 37, 38, 38, 37, 37,
+38, 38, 37, 38, 37, 38, 46, 47, 46, 47, 9, 250, 10, 58, 9, 9, 10, 10, 9, 251, 10, 252, 9, 251, 10,
+252, 9, 250, 10, 58, 9, 9, 10, 10, 9, 250, 10, 58, 9, 251, 253, 254, 55, 55, 56, 56, 9, 10, 57, 57,
+58, 58, 57, 57, 58, 58, 9, 10, 55, 55, 56, 56, 9, 251, 10, 252, 9, 9, 10, 10, 55, 55, 56, 56, 55,
+55, 56, 56, 67, 67, 68, 68, 69, 69, 70, 70, 67, 68, 69, 70, 71, 72, 73, 255, 74, 256, 31, 130, 31,
+130, 257, 258, 257, 258, 77, 78, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 11,
+11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 12, 12,
+11, 11, 12, 12, 12, 12, 11, 12, 12, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11,
+11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 11, 11,
+12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12,
+12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12,
+11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12,
+12, 11, 11, 12, 12, 12, 12, 11, 12, 12, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12,
+11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11,
+11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 11, 12, 12, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12,
+11, 12, 11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 12, 11, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11,
+12, 11, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 11, 12, 12, 11, 12, 12, 259, 260, 261,
+262, 259, 260, 261, 120, 263, 121, 121, 120, 263, 121, 121, 120, 263, 121, 121, 120, 263, 121, 121,
+249, 264, 249, 264, 131, 132, 138, 138, 139, 154, 265, 266, 95, 95, 266, 267, 95, 95, 37, 37, 38,
+38, 37, 37, 38, 38, 37, 38, 37, 38, 31, 130, 31, 37, 37, 38, 38, 37, 37, 38, 38, 37, 38, 37, 38, 31,
+31, 31, 140, 140, 163, 163, 138, 138, 140, 140, 163, 163, 138, 138, 165, 166, 163, 138, 131, 131,
+169, 169, 140, 140, 163, 163, 138, 138, 140, 140, 163, 163, 138, 138, 131, 78, 132, 78, 132, 131,
+96, 132, 96, 132, 170, 170, 170, 170, 163, 163, 138, 138, 163, 163, 163, 163, 165, 166, 13, 163,
+138, 13, 163, 138, 131, 131, 169, 169, 131, 131, 169, 169, 13, 163, 138, 140, 140, 163, 163, 138,
+138, 140, 140, 163, 163, 138, 138, 173, 268, 174, 269, 130, 130, 31, 130, 31, 31, 31, 175, 175, 176,
+176, 175, 175, 176, 176, 175, 176, 175, 176, 31, 133, 31, 130, 13, 13, 14, 14, 13, 13, 14, 14, 18,
+18, 14, 14, 18, 18, 14, 14, 18, 18, 14, 14, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131, 132,
+132, 131, 131, 132, 132, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 18, 18, 14, 14, 18, 18, 14,
+14, 18, 18, 14, 14, 18, 18, 14, 14, 13, 13, 14, 14, 131, 131, 132, 132, 13, 13, 14, 14, 13, 13, 14,
+14, 18, 18, 14, 14, 18, 18, 14, 14, 13, 13, 14, 14, 18, 18, 17, 17, 13, 13, 14, 14, 131, 249, 132,
+132, 131, 249, 169, 169, 131, 249, 169, 169, 131, 249, 132, 132, 178, 179, 13, 13, 14, 14, 13, 13,
+13, 13, 14, 14, 13, 13, 18, 18, 14, 14, 18, 18, 13, 13, 14, 14, 13, 13, 180, 181, 182, 181, 13, 13,
+14, 14, 140, 140, 13, 13, 14, 14, 140, 140, 13, 13, 14, 14, 140, 140, 13, 13, 14, 14, 140, 140, 183,
+184, 185, 186, 257, 270, 257, 270, 271, 272, 273, 273, 274, 274, 274, 274, 273, 273, 274, 274, 274,
+274, 131, 175, 131, 175, 132, 176, 132, 176, 131, 175, 131, 175, 132, 176, 132, 176, 275, 276, 271,
+277, 275, 278, 77, 78, 77, 78, 77, 78, 77, 78, 261, 262, 259, 260, 261, 259, 260, 188, 190, 189,
+189, 188, 190, 189, 189, 188, 190, 189, 189, 175, 176, 188, 190, 189, 189, 188, 190, 189, 189, 188,
+190, 189, 189, 191, 192, 191, 192, 191, 192, 191, 192, 193, 193, 194, 194, 193, 193, 194, 194, 279,
+280, 95, 95, 281, 279, 95, 95, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13,
 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13,
-14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 164, 164,
-125, 281, 126, 282, 125, 281, 282, 126, 125, 281, 126, 282, 125, 281, 126, 282, 125, 281, 126, 282,
-125, 281, 126, 282, 125, 281, 126, 282, 125, 281, 282, 126, 125, 281, 126, 282, 125, 281, 126, 282,
-125, 281, 126, 282, 125, 281, 126, 282, 191, 191, 192, 192, 191, 191, 192, 192, 191, 191, 192, 192,
-191, 191, 192, 192, 191, 191, 192, 192, 191, 191, 192, 192, 191, 191, 192, 192, 13, 13, 14, 14, 196,
-196, 197, 197, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 18,
-18, 14, 14, 18, 18, 14, 14, 18, 18, 14, 14, 125, 125, 125, 125, 126, 126, 125, 125, 125, 125, 125,
-125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 125, 125, 126, 126, 125, 125, 125,
-125, 126, 126, 125, 125, 126, 126, 125, 125, 125, 125, 126, 126, 125, 125, 125, 125, 126, 126, 125,
-125, 125, 125, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 125, 125, 126,
-126, 13, 13, 14, 14, 134, 134, 13, 13, 14, 14, 134, 134, 13, 13, 14, 14, 134, 134, 18, 18, 14, 14,
-18, 18, 14, 14, 18, 18, 14, 14, 18, 18, 14, 14, 13, 13, 14, 14, 134, 134, 198, 198, 199, 199, 125,
-125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125,
-125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 13, 13, 14, 14, 134, 134, 169, 169, 170, 170,
-169, 170, 9, 9, 10, 10, 9, 9, 10, 10, 9, 10, 9, 10, 221, 221, 222, 222, 221, 222, 125, 125, 126,
-126, 125, 125, 126, 126, 238, 238, 239, 239, 240, 240, 241, 241, 238, 239, 240, 241, 242, 9, 9, 10,
-10, 9, 9, 10, 10, 9, 10, 9, 10, 113, 113, 283, 283, 113, 113, 283, 283, 44, 45, 44, 45, 125, 125,
-126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 13, 13, 14, 14, 134, 134, 13,
-13, 14, 14, 134, 134, 284, 134, 6, 31, 31, 31, 31, 31, 31, 31, 285, 285, 286, 286, 287, 287, 286,
-286, 31, 31, 288, 288, 287, 287, 31, 31, 31, 31, 31, 31, 289, 34, 6, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7,
-7, 8, 8, 6, 6, 6, 134, 134, 6, 6, 7, 7, 7, 7, 7, 8, 8, 13, 14, 134, 13, 14, 134, 290, 290, 290, 290,
-291, 291, 291, 291, 291, 291, 291, 291, 31, 31, 31, 31,
+14, 14, 13, 13, 14, 14, 170, 170, 131, 282, 132, 283, 131, 282, 283, 132, 131, 282, 132, 283, 131,
+282, 132, 283, 131, 282, 132, 283, 131, 282, 132, 283, 131, 282, 132, 283, 131, 282, 283, 132, 131,
+282, 132, 283, 131, 282, 132, 283, 131, 282, 132, 283, 131, 282, 132, 283, 193, 193, 194, 194, 193,
+193, 194, 194, 193, 193, 194, 194, 193, 193, 194, 194, 193, 193, 194, 194, 193, 193, 194, 194, 193,
+193, 194, 194, 13, 13, 14, 14, 198, 198, 199, 199, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131,
+132, 132, 131, 131, 132, 132, 18, 18, 14, 14, 18, 18, 14, 14, 18, 18, 14, 14, 131, 131, 131, 131,
+132, 132, 131, 131, 131, 131, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131,
+131, 131, 132, 132, 131, 131, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131, 131, 131, 132, 132,
+131, 131, 131, 131, 132, 132, 131, 131, 131, 131, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131,
+132, 132, 131, 131, 131, 131, 132, 132, 13, 13, 14, 14, 140, 140, 13, 13, 14, 14, 140, 140, 13, 13,
+14, 14, 140, 140, 18, 18, 14, 14, 18, 18, 14, 14, 18, 18, 14, 14, 18, 18, 14, 14, 13, 13, 14, 14,
+140, 140, 200, 200, 201, 201, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131,
+132, 132, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131, 132, 132, 13, 13,
+14, 14, 140, 140, 175, 175, 176, 176, 175, 176, 9, 9, 10, 10, 9, 9, 10, 10, 9, 10, 9, 10, 175, 175,
+176, 176, 175, 176, 131, 131, 132, 132, 131, 131, 132, 132, 240, 240, 241, 241, 242, 242, 243, 243,
+240, 241, 242, 243, 244, 9, 9, 10, 10, 9, 9, 10, 10, 9, 10, 9, 10, 115, 115, 284, 284, 115, 115,
+284, 284, 46, 47, 46, 47, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131, 132, 132, 131, 131, 132,
+132, 13, 13, 14, 14, 140, 140, 13, 13, 14, 14, 140, 140, 285, 140, 6, 31, 31, 31, 31, 31, 31, 31,
+286, 286, 287, 287, 288, 288, 287, 287, 31, 31, 289, 289, 288, 288, 31, 31, 31, 31, 31, 31, 290, 34,
+6, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 8, 8, 6, 6, 6, 140, 140, 6, 6, 7, 7, 7, 7, 7, 8, 8, 13, 14, 140,
+13, 14, 140, 291, 291, 291, 291, 292, 292, 292, 292, 292, 292, 292, 292, 31, 31, 31, 31,
 };
 const CostTable cost_table_znver3 = {
-"llvm22-bc8d008c", &x86_64_forms, znver3_cost_numbers, znver3_costs,
-{"ALU0", "ALU1", "ALU2", "ALU3", "BRU1", "Divider", "FP0", "FP1", "FP2", "FP3", "FP45.0", "FP45.1", "FPDivider", "FPSt", "LSU.0", "LSU.1", "LSU.2", "Microcode", "Store.0", "Store.1"},
+"llvm22-c21b8a81", &x86_64_forms, znver3_cost_numbers, znver3_costs,
+{"ALU0", "ALU1", "ALU2", "ALU3", "BRU1", "Divider", "FP0", "FP1", "FP2", "FP3", "FP45.0", "FP45.1", "FPDivider", "FPSt", "LSU.0", "LSU.1", "LSU.2", "Microcode", "Store.0", "Store.1", "ToInteger"},
 };

@@ -33,271 +33,270 @@ static const Cost znver4_costs[] = {
 {33, 500, 500, 0, 1, 1, {{0x1c000, 100, STAGE_OPERATE}}}, /* 31: clflush m */
 {50, 100, 100, 0, 1, 1, {{0x9, 100, STAGE_OPERATE}}}, /* 32: cmova r32,r32 */
 {50, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x9, 100, STAGE_OPERATE}}}, /* 33: cmova r32,m32 */
-{100, 200, 200, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 34: cmppd v128,v128,i8 */
-{50, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 100, STAGE_OPERATE}}}, /* 35: cmppd v128,m128,i8 */
+{50, 200, 200, 0, 1, 1, {{0x300, 100, STAGE_OPERATE}}}, /* 34: cmppd v128,v128,i8 */
+{50, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 100, STAGE_OPERATE}}}, /* 35: cmppd v128,m128,i8 */
 {300, 700, 300, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 300, STAGE_OPERATE}}}, /* 36: cmps m32 */
-{100, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 37: cmpss v128,m32,i8 */
-{300, 300, 300, 0, 5, 1, {{0xf, 1200, STAGE_OPERATE}}}, /* 38: cmpxchg r32,r32 */
-{300, 700, 300, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 1200, STAGE_OPERATE}}}, /* 39: cmpxchg m32,r32 */
-{300, 300, 300, 0, 3, 1, {{0xf, 1200, STAGE_OPERATE}}}, /* 40: cmpxchg r8,r8 */
-{300, 700, 300, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 1200, STAGE_OPERATE}}}, /* 41: cmpxchg m8,r8 */
-{1000, 500, 100, 0, 26, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 4000, STAGE_OPERATE}}}, /* 42: cmpxchg16b m128 */
-{500, 500, 100, 0, 15, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 2000, STAGE_OPERATE}}}, /* 43: cmpxchg8b m64 */
-{100, 400, 400, 0, 2, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 44: comisd v128,v128 */
-{100, 1100, 400, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 45: comisd v128,m64 */
-{100, 300, 300, 0, 1, 1, {{0x2, 100, STAGE_OPERATE}}}, /* 46: crc32 r32,r32 */
-{100, 700, 300, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}}}, /* 47: crc32 r32,m32 */
-{100, 300, 300, 0, 1, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 48: cvtpd2dq v128,v128 */
-{100, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 49: cvtpd2dq v128,m128 */
-{50, 600, 600, 0, 1, 1, {{0x300, 100, STAGE_OPERATE}}}, /* 50: cvtsd2si r32,v128 */
-{50, 1000, 600, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0x300, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 51: cvtsd2si r32,m64 */
-{100, 800, 800, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 52: cvtsi2sd v128,r32 */
-{50, 1200, 500, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 100, STAGE_OPERATE}}}, /* 53: cvtsi2sd v128,m32 */
-{50, 1100, 400, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 100, STAGE_OPERATE}}}, /* 54: cvtsi2ss v128,m32 */
-{250, 600, 600, 0, 2, 1, {{0x300, 500, STAGE_OPERATE}}}, /* 55: cvtss2si r32,v128 */
-{250, 1000, 600, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x300, 500, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 56: cvtss2si r32,m32 */
-{600, 1200, 1200, 0, 2, 2, {{0x20, 600, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 57: div r32 */
-{700, 1800, 1800, 0, 2, 2, {{0x20, 700, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 58: div r64 */
-{600, 1600, 1200, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 600, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 59: div m32 */
-{700, 2200, 1800, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 700, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 60: div m64 */
-{400, 1000, 1000, 0, 2, 2, {{0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 61: div r16 */
-{400, 900, 900, 0, 2, 2, {{0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 62: div r8 */
-{400, 1400, 1000, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 63: div m16 */
-{400, 1300, 900, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 64: div m8 */
-{500, 1300, 1300, 0, 1, 2, {{0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 65: divpd v128,v128 */
-{500, 2000, 1300, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 66: divpd v128,m128 */
-{300, 1100, 1100, 0, 1, 2, {{0x1000, 300, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 67: divps v128,v128 */
-{300, 1800, 1100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 300, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 68: divps v128,m128 */
-{300, 700, 700, 0, 3, 1, {{0xc0, 600, STAGE_OPERATE}}}, /* 69: dppd v128,v128,i8 */
-{300, 1400, 700, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 600, STAGE_OPERATE}}}, /* 70: dppd v128,m128,i8 */
-{400, 1100, 1100, 0, 8, 1, {{0xc0, 800, STAGE_OPERATE}}}, /* 71: dpps v128,v128,i8 */
-{400, 1800, 1100, 0, 10, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 800, STAGE_OPERATE}}}, /* 72: dpps v128,m128,i8 */
-{25, 200, 200, 0, 1, 1, {{0xf, 100, STAGE_OPERATE}}}, /* 73: emms */
-{10000, 10000, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 74: enter i32,i32 */
-{100, 300, 300, 0, 2, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 75: extractps r32,v128,i8 */
-{100, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 76: extractps m32,v128,i8 */
-{50, 300, 300, 0, 2, 2, {{0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 77: extrq v128,i16,i16 */
-{50, 300, 300, 0, 1, 2, {{0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 78: extrq v128,v128 */
-{2200, 2200, 2200, 0, 1, 1, {{0x20000, 2200, STAGE_OPERATE}}}, /* 79: f2xm1 */
-{100, 100, 100, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 80: fabs */
-{100, 650, 650, 0, 1, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 81: fadd st */
-{100, 1350, 650, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 82: fadd m32 */
-{10000, 10700, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 10000, STAGE_OPERATE}}}, /* 83: fbld m128 */
-{10000, 10000, 10000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 84: fbstp m128 */
-{700, 700, 700, 0, 7, 1, {{0xf, 2800, STAGE_OPERATE}}}, /* 85: fcmovb st */
-{100, 300, 300, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 86: fcom st */
-{100, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 87: fcom m32 */
-{8400, 8400, 8400, 0, 1, 1, {{0x20000, 8400, STAGE_OPERATE}}}, /* 88: fcos */
-{600, 1100, 1100, 0, 1, 2, {{0x1000, 600, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 89: fdiv st */
-{600, 1800, 1100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 600, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 90: fdiv m32 */
-{600, 800, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 2400, STAGE_OPERATE}}}, /* 91: fiadd m32 */
-{1550, 800, 100, 0, 2, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 1550, STAGE_OPERATE}, {0x3c0, 200, STAGE_OPERATE}}}, /* 92: fidiv m32 */
-{50, 800, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 93: fild m32 */
-{100, 100, 100, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 94: fist m32 */
-{450, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 450, STAGE_OPERATE}}}, /* 95: fld m128 */
-{100, 1100, 1100, 0, 1, 3, {{0x80, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 96: fld1 */
-{200, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 200, STAGE_OPERATE}}}, /* 97: fldcw m16 */
-{11000, 11700, 11000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 11000, STAGE_OPERATE}}}, /* 98: fldenv m256 */
-{100, 800, 800, 0, 1, 3, {{0x80, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 99: fldz */
-{100, 650, 650, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 100: fmul st */
-{100, 1350, 650, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 101: fmul m32 */
-{25, 0, 0, 0, 1, 1, {{0xf, 100, STAGE_OPERATE}}}, /* 102: fnop */
-{200, 100, 100, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0xf, 800, STAGE_OPERATE}}}, /* 103: fnstcw m16 */
-{11000, 11000, 11000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 11000, STAGE_OPERATE}}}, /* 104: fnstenv m256 */
-{1900, 100, 100, 0, 1, 2, {{0x20000, 1900, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 105: fnstsw r16 */
-{1900, 10000, 10000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 1900, STAGE_OPERATE}}}, /* 106: fnstsw m16 */
-{15500, 15500, 15500, 0, 1, 1, {{0x20000, 15500, STAGE_OPERATE}}}, /* 107: fpatan */
-{1400, 1400, 1400, 0, 1, 2, {{0x1000, 1400, STAGE_OPERATE}, {0x20000, 100, STAGE_OPERATE}}}, /* 108: fprem */
-{150, 400, 400, 0, 1, 1, {{0x20000, 150, STAGE_OPERATE}}}, /* 109: frndint */
-{400, 400, 400, 0, 1, 1, {{0x20000, 400, STAGE_OPERATE}}}, /* 110: fscale */
-{1100, 2200, 2200, 0, 1, 2, {{0x1000, 1100, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 111: fsqrt */
-{450, 100, 100, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 450, STAGE_OPERATE}}}, /* 112: fstp m128 */
-{100, 100, 100, 0, 2, 1, {{0x180, 200, STAGE_OPERATE}}}, /* 113: fxam */
-{25, 0, 0, 0, 1, 1, {{0x3c0, 100, STAGE_OPERATE}}}, /* 114: fxch st */
-{19700, 20100, 19700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 19700, STAGE_OPERATE}}}, /* 115: fxrstor m512 */
-{8500, 8500, 8500, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 8500, STAGE_OPERATE}}}, /* 116: fxsave m512 */
-{7500, 7500, 7500, 0, 1, 1, {{0x20000, 7500, STAGE_OPERATE}}}, /* 117: fyl2x */
-{200, 400, 400, 0, 3, 1, {{0x100, 200, STAGE_OPERATE}}}, /* 118: haddpd v128,v128 */
-{200, 1100, 400, 0, 3, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x100, 200, STAGE_OPERATE}}}, /* 119: haddpd v128,m128 */
-{100, 400, 400, 0, 2, 1, {{0x2, 100, STAGE_OPERATE}}}, /* 120: imul r32 */
-{100, 800, 400, 0, 2, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}}}, /* 121: imul m32 */
-{200, 300, 300, 0, 3, 1, {{0x2, 200, STAGE_OPERATE}}}, /* 122: imul r16 */
-{200, 700, 300, 0, 4, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 200, STAGE_OPERATE}}}, /* 123: imul m16 */
-{10000, 10400, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 124: insb m8,r16 */
-{50, 100, 100, 0, 1, 1, {{0x180, 100, STAGE_OPERATE}}}, /* 125: insertps v128,v128,i8 */
-{50, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 126: insertps v128,m32,i8 */
-{10000, 10400, 10000, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 10000, STAGE_OPERATE}}}, /* 127: invept r64,m128 */
-{50, 500, 500, 0, 1, 2, {{0x11, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 128: iret */
-{50, 100, 100, 0, 1, 1, {{0x11, 100, STAGE_OPERATE}}}, /* 129: ja i */
-{50, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x11, 100, STAGE_OPERATE}}}, /* 130: jmp m64 */
-{100, 100, 100, 0, 1, 1, {{0x8, 100, STAGE_OPERATE}}}, /* 131: lahf */
-{50, 700, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 132: lddqu v128,m128 */
-{150, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 600, STAGE_OPERATE}}}, /* 133: ldmxcsr m32 */
-{17, 0, 0, 0, 1, 0, {{0}}}, /* 134: lea r32,base */
-{50, 200, 200, 0, 2, 1, {{0xf, 200, STAGE_OPERATE}}}, /* 135: lea r32,indexed32 */
-{100, 200, 200, 0, 2, 1, {{0xf, 400, STAGE_OPERATE}}}, /* 136: lea r16,base */
-{1000, 100, 100, 0, 1, 1, {{0x1c000, 3000, STAGE_OPERATE}}}, /* 137: lfence */
-{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 400, STAGE_OPERATE}}}, /* 138: lock adc m32,i32 */
-{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 700, STAGE_OPERATE}}}, /* 139: lock adc m8,r8 */
-{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 140: lock add m32,i32 */
-{760, 760, 360, 0, 4, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 141: lock btc m32,i8 */
-{760, 760, 360, 0, 9, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 142: lock btc m32,r32 */
-{760, 760, 360, 0, 6, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 1200, STAGE_OPERATE}}}, /* 143: lock cmpxchg m32,r32 */
-{760, 760, 360, 0, 5, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 1200, STAGE_OPERATE}}}, /* 144: lock cmpxchg m8,r8 */
-{1400, 1400, 1000, 0, 26, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 1400, STAGE_OPERATE}, {0xf, 4000, STAGE_OPERATE}}}, /* 145: lock cmpxchg16b m128 */
-{760, 760, 360, 0, 15, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 2000, STAGE_OPERATE}}}, /* 146: lock cmpxchg8b m64 */
-{760, 760, 360, 0, 2, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 200, STAGE_OPERATE}}}, /* 147: lock xchg m32,r32 */
-{1800, 100, 100, 0, 1, 5, {{0x20000, 1800, STAGE_OPERATE}, {0x2000, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0xc0000, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 148: maskmovdqu v128,v128 */
-{50, 200, 200, 0, 1, 1, {{0xc0, 100, STAGE_OPERATE}}}, /* 149: maxpd v128,v128 */
-{6100, 6100, 6100, 0, 1, 2, {{0x20000, 6100, STAGE_OPERATE}, {0xf, 10000, STAGE_OPERATE}}}, /* 150: mfence */
-{50, 100, 0, 0, 1, 2, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}}}, /* 151: mov m32,i32 */
-{33, 400, 0, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 152: mov r32,m32 */
-{100, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 400, STAGE_OPERATE}}}, /* 153: mov m16,system */
-{33, 500, 100, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 154: mov r16,m16 */
-{100, 400, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 400, STAGE_OPERATE}}}, /* 155: mov system,m16 */
-{50, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 100, STAGE_OPERATE}}}, /* 156: movabs m32,r32 */
-{33, 400, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 100, STAGE_OPERATE}}}, /* 157: movabs r32,m32 */
-{100, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 158: movapd m128,v128 */
-{60, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 240, STAGE_OPERATE}}}, /* 159: movbe m32,r32 */
-{100, 200, 200, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 160: movd r32,v128 */
-{100, 400, 400, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 161: movd v128,r32 */
-{100, 100, 100, 0, 2, 2, {{0x3c0, 400, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 162: movd mmx,r32 */
-{100, 100, 100, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 163: movd r32,mmx */
-{50, 700, 0, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 164: movddup v128,m64 */
-{100, 200, 200, 0, 1, 1, {{0x100, 100, STAGE_OPERATE}}}, /* 165: movmskpd r32,v128 */
-{50, 100, 100, 0, 2, 2, {{0x3c0, 200, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 166: movq2dq v128,mmx */
-{300, 700, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 300, STAGE_OPERATE}}}, /* 167: movs m32 */
-{200, 400, 400, 0, 4, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 168: mpsadbw v128,v128,i8 */
-{200, 1100, 400, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 169: mpsadbw v128,m128,i8 */
-{50, 300, 300, 0, 1, 1, {{0xc0, 100, STAGE_OPERATE}}}, /* 170: mulpd v128,v128 */
-{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 100, STAGE_OPERATE}}}, /* 171: mulpd v128,m128 */
-{50, 200, 200, 0, 1, 1, {{0x180, 100, STAGE_OPERATE}}}, /* 172: packssdw v128,v128 */
-{50, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 173: packssdw v128,m128 */
-{7700, 7700, 7700, 0, 1, 2, {{0x20000, 7700, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 174: pause */
-{50, 100, 100, 0, 1, 1, {{0x240, 100, STAGE_OPERATE}}}, /* 175: pblendvb v128,v128 */
-{50, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 100, STAGE_OPERATE}}}, /* 176: pblendvb v128,m128 */
-{150, 400, 400, 0, 4, 1, {{0xc0, 300, STAGE_OPERATE}}}, /* 177: pclmulqdq v128,v128,i8 */
-{150, 1100, 400, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 300, STAGE_OPERATE}}}, /* 178: pclmulqdq v128,m128,i8 */
-{50, 100, 100, 0, 1, 1, {{0x3c0, 200, STAGE_OPERATE}}}, /* 179: pcmpeqq v128,v128 */
-{50, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 200, STAGE_OPERATE}}}, /* 180: pcmpeqq v128,m128 */
-{300, 600, 600, 0, 8, 1, {{0x3c0, 1200, STAGE_OPERATE}}}, /* 181: pcmpestri v128,v128,i8 */
-{300, 1300, 600, 0, 12, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 1200, STAGE_OPERATE}}}, /* 182: pcmpestri v128,m128,i8 */
-{300, 700, 700, 0, 7, 1, {{0x3c0, 1200, STAGE_OPERATE}}}, /* 183: pcmpestrm v128,v128,i8 */
-{300, 1400, 700, 0, 12, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 1200, STAGE_OPERATE}}}, /* 184: pcmpestrm v128,m128,i8 */
-{200, 800, 800, 0, 4, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 185: pcmpistri v128,v128,i8 */
-{200, 1500, 800, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 186: pcmpistri v128,m128,i8 */
-{200, 700, 700, 0, 3, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 187: pcmpistrm v128,v128,i8 */
-{200, 1400, 700, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 188: pcmpistrm v128,m128,i8 */
-{100, 700, 300, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 400, STAGE_OPERATE}}}, /* 189: pdep r32,r32,m32 */
-{200, 200, 200, 0, 3, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 190: phaddd v128,v128 */
-{200, 900, 200, 0, 3, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 191: phaddd v128,m128 */
-{200, 900, 200, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 192: phaddd mmx,m64 */
-{100, 500, 500, 0, 2, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 193: pinsrb v128,r32,i8 */
-{50, 900, 200, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 194: pinsrb v128,m8,i8 */
-{50, 300, 300, 0, 1, 1, {{0x240, 100, STAGE_OPERATE}}}, /* 195: pmaddubsw v128,v128 */
-{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 100, STAGE_OPERATE}}}, /* 196: pmaddubsw v128,m128 */
-{50, 400, 0, 0, 2, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}}}, /* 197: pop m64 */
-{1300, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 1300, STAGE_OPERATE}}}, /* 198: popf */
-{33, 0, 0, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 199: prefetchnta m */
-{50, 300, 300, 0, 1, 1, {{0x3c0, 200, STAGE_OPERATE}}}, /* 200: psadbw v128,v128 */
-{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 200, STAGE_OPERATE}}}, /* 201: psadbw v128,m128 */
-{100, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 200, STAGE_OPERATE}}}, /* 202: pslld v128,m128 */
-{100, 300, 300, 0, 2, 3, {{0x2000, 100, STAGE_OPERATE}, {0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 203: ptest v128,v128 */
-{100, 1000, 300, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 200, STAGE_OPERATE}}}, /* 204: ptest v128,m128 */
-{400, 100, 100, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 400, STAGE_OPERATE}}}, /* 205: pushf */
-{400, 400, 400, 0, 9, 1, {{0x6, 800, STAGE_OPERATE}}}, /* 206: rcl r32,cl */
-{100, 100, 100, 0, 1, 1, {{0x6, 200, STAGE_OPERATE}}}, /* 207: rcl r32,i */
-{400, 800, 400, 0, 11, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 208: rcl m32,cl */
-{100, 500, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 200, STAGE_OPERATE}}}, /* 209: rcl m32,i */
-{300, 300, 300, 0, 7, 1, {{0x6, 600, STAGE_OPERATE}}}, /* 210: rcr r32,cl */
-{400, 700, 300, 0, 9, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 211: rcr m32,cl */
-{400, 700, 300, 0, 10, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 212: rcr m32,i8 */
-{7000, 7000, 7000, 0, 1, 1, {{0x20000, 7000, STAGE_OPERATE}}}, /* 213: rdrand r32 */
-{3600, 3600, 3600, 0, 1, 1, {{0x20000, 3600, STAGE_OPERATE}}}, /* 214: rdtsc */
-{2300, 2300, 2300, 300, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 2300, STAGE_OPERATE}}}, /* 215: rep cmps m32 */
-{2400, 2400, 2400, 200, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 2400, STAGE_OPERATE}}}, /* 216: rep lods m32 */
-{2500, 2500, 2500, 15, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 217: rep movs m32 */
-{2500, 2500, 2500, 30, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 218: rep movs m64 */
-{2500, 2500, 2500, 8, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 219: rep movs m16 */
-{2500, 2500, 2500, 4, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 220: rep movs m8 */
-{4600, 4600, 4600, 15, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 221: rep stos m32 */
-{4600, 4600, 4600, 30, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 222: rep stos m64 */
-{4600, 4600, 4600, 8, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 223: rep stos m16 */
-{4600, 4600, 4600, 4, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 224: rep stos m8 */
-{50, 500, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 100, STAGE_OPERATE}}}, /* 225: rol m32,cl */
-{50, 400, 400, 0, 1, 1, {{0x80, 50, STAGE_OPERATE}}}, /* 226: rsqrtps v128,v128 */
-{50, 1100, 400, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 50, STAGE_OPERATE}}}, /* 227: rsqrtps v128,m128 */
-{100, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x9, 200, STAGE_OPERATE}}}, /* 228: seta m8 */
-{100, 100, 100, 0, 1, 1, {{0x1c000, 300, STAGE_OPERATE}}}, /* 229: sfence */
-{50, 200, 200, 0, 2, 1, {{0x3c0, 200, STAGE_OPERATE}}}, /* 230: sha1msg1 v128,v128 */
-{50, 900, 200, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 200, STAGE_OPERATE}}}, /* 231: sha1msg1 v128,m128 */
-{200, 600, 600, 0, 1, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 232: sha1rnds4 v128,v128,i8 */
-{200, 1300, 600, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 400, STAGE_OPERATE}}}, /* 233: sha1rnds4 v128,m128,i8 */
-{75, 200, 200, 0, 2, 1, {{0x3c0, 300, STAGE_OPERATE}}}, /* 234: sha256msg1 v128,v128 */
-{75, 900, 200, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 300, STAGE_OPERATE}}}, /* 235: sha256msg1 v128,m128 */
-{200, 300, 300, 0, 4, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 236: sha256msg2 v128,v128 */
-{200, 1000, 300, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 237: sha256msg2 v128,m128 */
-{120, 400, 400, 0, 1, 1, {{0x3c0, 480, STAGE_OPERATE}}}, /* 238: sha256rnds2 v128,v128 */
-{120, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 240, STAGE_OPERATE}}}, /* 239: sha256rnds2 v128,m128 */
-{150, 200, 200, 0, 5, 1, {{0x6, 300, STAGE_OPERATE}}}, /* 240: shld r32,r32,cl */
-{150, 200, 200, 0, 4, 1, {{0x6, 300, STAGE_OPERATE}}}, /* 241: shld r32,r32,i8 */
-{200, 600, 200, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 400, STAGE_OPERATE}}}, /* 242: shld m32,r32,cl */
-{900, 2100, 2100, 0, 1, 2, {{0x1000, 900, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 243: sqrtpd v128,v128 */
-{900, 2800, 2100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 900, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 244: sqrtpd v128,m128 */
-{500, 1500, 1500, 0, 1, 2, {{0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 245: sqrtps v128,v128 */
-{500, 2200, 1500, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 246: sqrtps v128,m128 */
-{1500, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 6000, STAGE_OPERATE}}}, /* 247: stmxcsr m32 */
-{300, 300, 300, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 300, STAGE_OPERATE}}}, /* 248: stos m32 */
-{50, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x6, 100, STAGE_OPERATE}}}, /* 249: tzcnt r32,m32 */
-{400, 400, 400, 0, 5, 2, {{0x20000, 400, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 250: valgrind-marker */
-{100, 200, 200, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 251: vbroadcastsd v256,v128 */
-{100, 300, 300, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 252: vcvtdq2pd v256,v128 */
-{100, 1000, 300, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 253: vcvtpd2dq v128,m256 */
-{100, 600, 600, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 254: vcvtpd2ps v128,v256 */
-{100, 1300, 600, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 255: vcvtpd2ps v128,m256 */
-{100, 400, 400, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 256: vcvtph2ps v256,v128 */
-{50, 400, 400, 0, 1, 1, {{0x300, 100, STAGE_OPERATE}}}, /* 257: vcvtps2dq v256,v256 */
-{100, 600, 600, 0, 3, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x300, 200, STAGE_OPERATE}}}, /* 258: vcvtps2ph m128,v256,i8 */
-{100, 300, 300, 0, 2, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x300, 100, STAGE_OPERATE}}}, /* 259: vcvtps2ph m64,v128,i8 */
-{400, 1100, 1100, 0, 7, 1, {{0xc0, 800, STAGE_OPERATE}}}, /* 260: vdpps v256,v256,v256,i8 */
-{400, 1800, 1100, 0, 8, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 800, STAGE_OPERATE}}}, /* 261: vdpps v256,v256,m256,i8 */
-{100, 400, 400, 0, 1, 1, {{0x40, 100, STAGE_OPERATE}}}, /* 262: vextractf128 v128,v256,i8 */
-{100, 400, 400, 0, 2, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x40, 100, STAGE_OPERATE}}}, /* 263: vextractf128 m128,v256,i8 */
-{100, 400, 400, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 264: vfmadd132sd v128,v128,v128 */
-{100, 1100, 400, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 265: vfmadd132sd v128,v128,m64 */
-{400, 1200, 500, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 400, STAGE_OPERATE}}}, /* 266: vgatherdpd v128,m64,v128 */
-{470, 1400, 700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 470, STAGE_OPERATE}}}, /* 267: vgatherdpd v256,m64,v256 */
-{500, 1400, 700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 500, STAGE_OPERATE}}}, /* 268: vgatherdps v128,m32,v128 */
-{950, 2300, 1600, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 950, STAGE_OPERATE}}}, /* 269: vgatherdps v256,m32,v256 */
-{200, 1100, 400, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x100, 200, STAGE_OPERATE}}}, /* 270: vhaddpd v256,v256,m256 */
-{100, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 100, STAGE_OPERATE}}}, /* 271: vinsertf128 v256,v256,m128,i8 */
-{100, 100, 100, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 272: vinserti128 v256,v256,v128,i8 */
-{100, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 100, STAGE_OPERATE}}}, /* 273: vinserti128 v256,v256,m128,i8 */
-{167, 100, 100, 0, 10, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 274: vmaskmovpd m128,v128,v128 */
-{300, 100, 100, 0, 18, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 275: vmaskmovpd m256,v256,v256 */
-{700, 100, 100, 0, 42, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 276: vmaskmovps m256,v256,v256 */
-{200, 400, 400, 0, 3, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 277: vmpsadbw v256,v256,v256,i8 */
-{200, 1100, 400, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 278: vmpsadbw v256,v256,m256,i8 */
-{100, 300, 300, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 279: vperm2f128 v256,v256,v256,i8 */
-{100, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 100, STAGE_OPERATE}}}, /* 280: vperm2f128 v256,v256,m256,i8 */
-{100, 400, 400, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 281: vpermd v256,v256,v256 */
-{100, 1100, 400, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 100, STAGE_OPERATE}}}, /* 282: vpermd v256,v256,m256 */
-{50, 300, 300, 0, 1, 1, {{0x180, 100, STAGE_OPERATE}}}, /* 283: vpermil2pd v128,v128,v128,v128 */
-{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 284: vpermil2pd v128,v128,m128,v128 */
-{67, 200, 200, 0, 1, 1, {{0x380, 200, STAGE_OPERATE}}}, /* 285: vpermilpd v256,v256,v256 */
-{300, 300, 300, 0, 3, 1, {{0x40, 300, STAGE_OPERATE}}}, /* 286: vphaddd v256,v256,v256 */
-{300, 1000, 300, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 300, STAGE_OPERATE}}}, /* 287: vphaddd v256,v256,m256 */
-{50, 500, 500, 0, 1, 1, {{0xc0, 100, STAGE_OPERATE}}}, /* 288: vrcpps v256,v256 */
-{50, 1200, 500, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 100, STAGE_OPERATE}}}, /* 289: vrcpps v256,m256 */
-{100, 800, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 200, STAGE_OPERATE}}}, /* 290: vtestpd v128,m128 */
-{600, 1000, 1000, 0, 18, 1, {{0x3c0, 2400, STAGE_OPERATE}}}, /* 291: vzeroall */
-{34, 100, 100, 0, 2, 1, {{0xf, 136, STAGE_OPERATE}}}, /* 292: xadd r32,r32 */
-{200, 500, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 800, STAGE_OPERATE}}}, /* 293: xadd m32,r32 */
-{100, 100, 100, 0, 2, 1, {{0xf, 400, STAGE_OPERATE}}}, /* 294: xadd r16,r16 */
-{33, 0, 0, 0, 2, 0, {{0}}}, /* 295: xchg r32,r32 */
-{4800, 4800, 4800, 0, 1, 1, {{0x20000, 4800, STAGE_OPERATE}}}, /* 296: xgetbv */
-{34200, 34600, 34200, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 34200, STAGE_OPERATE}}}, /* 297: xrstor m512 */
-{13700, 13700, 13700, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 13700, STAGE_OPERATE}}}, /* 298: xsave m512 */
+{300, 300, 300, 0, 5, 1, {{0xf, 1200, STAGE_OPERATE}}}, /* 37: cmpxchg r32,r32 */
+{300, 700, 300, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 1200, STAGE_OPERATE}}}, /* 38: cmpxchg m32,r32 */
+{300, 300, 300, 0, 3, 1, {{0xf, 1200, STAGE_OPERATE}}}, /* 39: cmpxchg r8,r8 */
+{300, 700, 300, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 1200, STAGE_OPERATE}}}, /* 40: cmpxchg m8,r8 */
+{1000, 500, 100, 0, 26, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 4000, STAGE_OPERATE}}}, /* 41: cmpxchg16b m128 */
+{500, 500, 100, 0, 15, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 2000, STAGE_OPERATE}}}, /* 42: cmpxchg8b m64 */
+{100, 400, 400, 0, 2, 2, {{0x100000, 100, STAGE_OPERATE}, {0x300, 100, STAGE_OPERATE}}}, /* 43: comisd v128,v128 */
+{100, 1100, 400, 0, 2, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x100000, 100, STAGE_OPERATE}, {0x300, 100, STAGE_OPERATE}}}, /* 44: comisd v128,m64 */
+{100, 300, 300, 0, 1, 1, {{0x2, 100, STAGE_OPERATE}}}, /* 45: crc32 r32,r32 */
+{100, 700, 300, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}}}, /* 46: crc32 r32,m32 */
+{100, 300, 300, 0, 1, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 47: cvtpd2dq v128,v128 */
+{100, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 48: cvtpd2dq v128,m128 */
+{50, 600, 600, 0, 1, 1, {{0x300, 100, STAGE_OPERATE}}}, /* 49: cvtsd2si r32,v128 */
+{50, 1000, 600, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0x300, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 50: cvtsd2si r32,m64 */
+{100, 800, 800, 0, 2, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 51: cvtsi2sd v128,r32 */
+{50, 1200, 500, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 100, STAGE_OPERATE}}}, /* 52: cvtsi2sd v128,m32 */
+{50, 1100, 400, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 100, STAGE_OPERATE}}}, /* 53: cvtsi2ss v128,m32 */
+{250, 600, 600, 0, 2, 1, {{0x300, 500, STAGE_OPERATE}}}, /* 54: cvtss2si r32,v128 */
+{250, 1000, 600, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x300, 500, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 55: cvtss2si r32,m32 */
+{600, 1200, 1200, 0, 2, 2, {{0x20, 600, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 56: div r32 */
+{700, 1800, 1800, 0, 2, 2, {{0x20, 700, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 57: div r64 */
+{600, 1600, 1200, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 600, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 58: div m32 */
+{700, 2200, 1800, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 700, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 59: div m64 */
+{400, 1000, 1000, 0, 2, 2, {{0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 60: div r16 */
+{400, 900, 900, 0, 2, 2, {{0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 61: div r8 */
+{400, 1400, 1000, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 62: div m16 */
+{400, 1300, 900, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x20, 400, STAGE_OPERATE}, {0x1, 200, STAGE_OPERATE}}}, /* 63: div m8 */
+{500, 1300, 1300, 0, 1, 2, {{0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 64: divpd v128,v128 */
+{500, 2000, 1300, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 65: divpd v128,m128 */
+{300, 1100, 1100, 0, 1, 2, {{0x1000, 300, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 66: divps v128,v128 */
+{300, 1800, 1100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 300, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 67: divps v128,m128 */
+{300, 700, 700, 0, 3, 1, {{0xc0, 600, STAGE_OPERATE}}}, /* 68: dppd v128,v128,i8 */
+{300, 1400, 700, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 600, STAGE_OPERATE}}}, /* 69: dppd v128,m128,i8 */
+{400, 1100, 1100, 0, 8, 1, {{0xc0, 800, STAGE_OPERATE}}}, /* 70: dpps v128,v128,i8 */
+{400, 1800, 1100, 0, 10, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 800, STAGE_OPERATE}}}, /* 71: dpps v128,m128,i8 */
+{25, 200, 200, 0, 1, 1, {{0xf, 100, STAGE_OPERATE}}}, /* 72: emms */
+{10000, 10000, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 73: enter i32,i32 */
+{100, 300, 300, 0, 2, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 74: extractps r32,v128,i8 */
+{100, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 75: extractps m32,v128,i8 */
+{50, 300, 300, 0, 2, 2, {{0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 76: extrq v128,i16,i16 */
+{50, 300, 300, 0, 1, 2, {{0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 77: extrq v128,v128 */
+{2200, 2200, 2200, 0, 1, 1, {{0x20000, 2200, STAGE_OPERATE}}}, /* 78: f2xm1 */
+{100, 100, 100, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 79: fabs */
+{100, 650, 650, 0, 1, 1, {{0x300, 200, STAGE_OPERATE}}}, /* 80: fadd st */
+{100, 1350, 650, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 81: fadd m32 */
+{10000, 10700, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 10000, STAGE_OPERATE}}}, /* 82: fbld m128 */
+{10000, 10000, 10000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 83: fbstp m128 */
+{700, 700, 700, 0, 7, 1, {{0xf, 2800, STAGE_OPERATE}}}, /* 84: fcmovb st */
+{100, 300, 300, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 85: fcom st */
+{100, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 86: fcom m32 */
+{8400, 8400, 8400, 0, 1, 1, {{0x20000, 8400, STAGE_OPERATE}}}, /* 87: fcos */
+{600, 1100, 1100, 0, 1, 2, {{0x1000, 600, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 88: fdiv st */
+{600, 1800, 1100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 600, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 89: fdiv m32 */
+{600, 800, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 2400, STAGE_OPERATE}}}, /* 90: fiadd m32 */
+{1550, 800, 100, 0, 2, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 1550, STAGE_OPERATE}, {0x3c0, 200, STAGE_OPERATE}}}, /* 91: fidiv m32 */
+{50, 800, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 92: fild m32 */
+{100, 100, 100, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 93: fist m32 */
+{450, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 450, STAGE_OPERATE}}}, /* 94: fld m128 */
+{100, 1100, 1100, 0, 1, 3, {{0x80, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 95: fld1 */
+{200, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 200, STAGE_OPERATE}}}, /* 96: fldcw m16 */
+{11000, 11700, 11000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x20000, 11000, STAGE_OPERATE}}}, /* 97: fldenv m256 */
+{100, 800, 800, 0, 1, 3, {{0x80, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 98: fldz */
+{100, 650, 650, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 99: fmul st */
+{100, 1350, 650, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 100: fmul m32 */
+{25, 0, 0, 0, 1, 1, {{0xf, 100, STAGE_OPERATE}}}, /* 101: fnop */
+{200, 100, 100, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0xf, 800, STAGE_OPERATE}}}, /* 102: fnstcw m16 */
+{11000, 11000, 11000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 11000, STAGE_OPERATE}}}, /* 103: fnstenv m256 */
+{1900, 100, 100, 0, 1, 2, {{0x20000, 1900, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 104: fnstsw r16 */
+{1900, 10000, 10000, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 1900, STAGE_OPERATE}}}, /* 105: fnstsw m16 */
+{15500, 15500, 15500, 0, 1, 1, {{0x20000, 15500, STAGE_OPERATE}}}, /* 106: fpatan */
+{1400, 1400, 1400, 0, 1, 2, {{0x1000, 1400, STAGE_OPERATE}, {0x20000, 100, STAGE_OPERATE}}}, /* 107: fprem */
+{150, 400, 400, 0, 1, 1, {{0x20000, 150, STAGE_OPERATE}}}, /* 108: frndint */
+{400, 400, 400, 0, 1, 1, {{0x20000, 400, STAGE_OPERATE}}}, /* 109: fscale */
+{1100, 2200, 2200, 0, 1, 2, {{0x1000, 1100, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 110: fsqrt */
+{450, 100, 100, 0, 1, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x20000, 450, STAGE_OPERATE}}}, /* 111: fstp m128 */
+{100, 100, 100, 0, 2, 1, {{0x180, 200, STAGE_OPERATE}}}, /* 112: fxam */
+{25, 0, 0, 0, 1, 1, {{0x3c0, 100, STAGE_OPERATE}}}, /* 113: fxch st */
+{19700, 20100, 19700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 19700, STAGE_OPERATE}}}, /* 114: fxrstor m512 */
+{8500, 8500, 8500, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 8500, STAGE_OPERATE}}}, /* 115: fxsave m512 */
+{7500, 7500, 7500, 0, 1, 1, {{0x20000, 7500, STAGE_OPERATE}}}, /* 116: fyl2x */
+{200, 400, 400, 0, 3, 1, {{0x100, 200, STAGE_OPERATE}}}, /* 117: haddpd v128,v128 */
+{200, 1100, 400, 0, 3, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x100, 200, STAGE_OPERATE}}}, /* 118: haddpd v128,m128 */
+{100, 400, 400, 0, 2, 2, {{0x2, 100, STAGE_OPERATE}, {0xf, 300, STAGE_OPERATE}}}, /* 119: imul r32 */
+{100, 300, 300, 0, 1, 2, {{0x2, 100, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 120: imul r32,r32 */
+{100, 800, 400, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}, {0xf, 300, STAGE_OPERATE}}}, /* 121: imul m32 */
+{100, 700, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 122: imul r32,m32 */
+{200, 300, 300, 0, 3, 1, {{0x2, 200, STAGE_OPERATE}}}, /* 123: imul r16 */
+{100, 400, 400, 0, 2, 1, {{0x2, 100, STAGE_OPERATE}}}, /* 124: imul r16,r16,i16 */
+{200, 700, 300, 0, 4, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 200, STAGE_OPERATE}}}, /* 125: imul m16 */
+{100, 800, 400, 0, 2, 2, {{0x1c000, 100, STAGE_LOAD}, {0x2, 100, STAGE_OPERATE}}}, /* 126: imul r16,m16,i16 */
+{10000, 10400, 10000, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 10000, STAGE_OPERATE}}}, /* 127: insb m8,r16 */
+{50, 100, 100, 0, 1, 1, {{0x180, 100, STAGE_OPERATE}}}, /* 128: insertps v128,v128,i8 */
+{50, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 129: insertps v128,m32,i8 */
+{10000, 10400, 10000, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 10000, STAGE_OPERATE}}}, /* 130: invept r64,m128 */
+{50, 500, 500, 0, 1, 2, {{0x11, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 131: iret */
+{50, 100, 100, 0, 1, 1, {{0x11, 100, STAGE_OPERATE}}}, /* 132: ja i */
+{50, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x11, 100, STAGE_OPERATE}}}, /* 133: jmp m64 */
+{100, 100, 100, 0, 1, 1, {{0x8, 100, STAGE_OPERATE}}}, /* 134: lahf */
+{50, 700, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 135: lddqu v128,m128 */
+{150, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 600, STAGE_OPERATE}}}, /* 136: ldmxcsr m32 */
+{17, 0, 0, 0, 1, 0, {{0}}}, /* 137: lea r32,base */
+{50, 200, 200, 0, 2, 1, {{0xf, 200, STAGE_OPERATE}}}, /* 138: lea r32,indexed32 */
+{100, 200, 200, 0, 2, 1, {{0xf, 400, STAGE_OPERATE}}}, /* 139: lea r16,base */
+{1000, 100, 100, 0, 1, 1, {{0x1c000, 3000, STAGE_OPERATE}}}, /* 140: lfence */
+{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 400, STAGE_OPERATE}}}, /* 141: lock adc m32,i32 */
+{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 700, STAGE_OPERATE}}}, /* 142: lock adc m8,r8 */
+{760, 760, 360, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 143: lock add m32,i32 */
+{760, 760, 360, 0, 4, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 144: lock btc m32,i8 */
+{760, 760, 360, 0, 9, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 145: lock btc m32,r32 */
+{760, 760, 360, 0, 6, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 1200, STAGE_OPERATE}}}, /* 146: lock cmpxchg m32,r32 */
+{760, 760, 360, 0, 5, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 1200, STAGE_OPERATE}}}, /* 147: lock cmpxchg m8,r8 */
+{1400, 1400, 1000, 0, 26, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 1400, STAGE_OPERATE}, {0xf, 4000, STAGE_OPERATE}}}, /* 148: lock cmpxchg16b m128 */
+{760, 760, 360, 0, 15, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 2000, STAGE_OPERATE}}}, /* 149: lock cmpxchg8b m64 */
+{760, 760, 360, 0, 2, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 760, STAGE_OPERATE}, {0xf, 200, STAGE_OPERATE}}}, /* 150: lock xchg m32,r32 */
+{1800, 100, 100, 0, 1, 5, {{0x20000, 1800, STAGE_OPERATE}, {0x2000, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}, {0xc0000, 100, STAGE_OPERATE}, {0x1c000, 100, STAGE_OPERATE}}}, /* 151: maskmovdqu v128,v128 */
+{6100, 6100, 6100, 0, 1, 2, {{0x20000, 6100, STAGE_OPERATE}, {0xf, 10000, STAGE_OPERATE}}}, /* 152: mfence */
+{50, 100, 0, 0, 1, 2, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}}}, /* 153: mov m32,i32 */
+{33, 400, 0, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 154: mov r32,m32 */
+{100, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 400, STAGE_OPERATE}}}, /* 155: mov m16,system */
+{33, 500, 100, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 156: mov r16,m16 */
+{100, 400, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 400, STAGE_OPERATE}}}, /* 157: mov system,m16 */
+{50, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 100, STAGE_OPERATE}}}, /* 158: movabs m32,r32 */
+{33, 400, 0, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 100, STAGE_OPERATE}}}, /* 159: movabs r32,m32 */
+{100, 100, 0, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 160: movapd m128,v128 */
+{60, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 240, STAGE_OPERATE}}}, /* 161: movbe m32,r32 */
+{100, 200, 200, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 162: movd r32,v128 */
+{100, 400, 400, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 163: movd v128,r32 */
+{100, 100, 100, 0, 2, 2, {{0x3c0, 400, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 164: movd mmx,r32 */
+{100, 100, 100, 0, 1, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 165: movd r32,mmx */
+{50, 700, 0, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 166: movddup v128,m64 */
+{100, 200, 200, 0, 1, 1, {{0x100, 100, STAGE_OPERATE}}}, /* 167: movmskpd r32,v128 */
+{50, 100, 100, 0, 2, 2, {{0x3c0, 200, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 168: movq2dq v128,mmx */
+{300, 700, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 300, STAGE_OPERATE}}}, /* 169: movs m32 */
+{200, 400, 400, 0, 4, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 170: mpsadbw v128,v128,i8 */
+{200, 1100, 400, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 171: mpsadbw v128,m128,i8 */
+{50, 300, 300, 0, 1, 1, {{0xc0, 100, STAGE_OPERATE}}}, /* 172: mulpd v128,v128 */
+{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 100, STAGE_OPERATE}}}, /* 173: mulpd v128,m128 */
+{100, 200, 200, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 174: pabsb v128,v128 */
+{50, 200, 200, 0, 1, 1, {{0x180, 100, STAGE_OPERATE}}}, /* 175: packssdw v128,v128 */
+{50, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 176: packssdw v128,m128 */
+{7700, 7700, 7700, 0, 1, 2, {{0x20000, 7700, STAGE_OPERATE}, {0xf, 100, STAGE_OPERATE}}}, /* 177: pause */
+{200, 400, 400, 0, 4, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 178: pclmulqdq v128,v128,i8 */
+{200, 1100, 400, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 179: pclmulqdq v128,m128,i8 */
+{300, 600, 600, 0, 8, 1, {{0x3c0, 1200, STAGE_OPERATE}}}, /* 180: pcmpestri v128,v128,i8 */
+{300, 1300, 600, 0, 12, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 1200, STAGE_OPERATE}}}, /* 181: pcmpestri v128,m128,i8 */
+{300, 700, 700, 0, 7, 1, {{0x3c0, 1200, STAGE_OPERATE}}}, /* 182: pcmpestrm v128,v128,i8 */
+{300, 1400, 700, 0, 12, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 1200, STAGE_OPERATE}}}, /* 183: pcmpestrm v128,m128,i8 */
+{200, 800, 800, 0, 4, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 184: pcmpistri v128,v128,i8 */
+{200, 1500, 800, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 185: pcmpistri v128,m128,i8 */
+{200, 700, 700, 0, 3, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 186: pcmpistrm v128,v128,i8 */
+{200, 1400, 700, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 187: pcmpistrm v128,m128,i8 */
+{100, 700, 300, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xf, 400, STAGE_OPERATE}}}, /* 188: pdep r32,r32,m32 */
+{200, 200, 200, 0, 3, 1, {{0x40, 200, STAGE_OPERATE}}}, /* 189: phaddd v128,v128 */
+{200, 900, 200, 0, 3, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 190: phaddd v128,m128 */
+{200, 900, 200, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 200, STAGE_OPERATE}}}, /* 191: phaddd mmx,m64 */
+{100, 500, 500, 0, 2, 1, {{0xc00, 200, STAGE_OPERATE}}}, /* 192: pinsrb v128,r32,i8 */
+{50, 900, 200, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}}}, /* 193: pinsrb v128,m8,i8 */
+{50, 300, 300, 0, 1, 1, {{0x240, 100, STAGE_OPERATE}}}, /* 194: pmaddubsw v128,v128 */
+{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 100, STAGE_OPERATE}}}, /* 195: pmaddubsw v128,m128 */
+{50, 400, 0, 0, 2, 2, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}}}, /* 196: pop m64 */
+{1300, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 1300, STAGE_OPERATE}}}, /* 197: popf */
+{33, 0, 0, 0, 1, 1, {{0x1c000, 100, STAGE_LOAD}}}, /* 198: prefetchnta m */
+{50, 300, 300, 0, 1, 1, {{0x3c0, 200, STAGE_OPERATE}}}, /* 199: psadbw v128,v128 */
+{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 200, STAGE_OPERATE}}}, /* 200: psadbw v128,m128 */
+{100, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 200, STAGE_OPERATE}}}, /* 201: pslld v128,m128 */
+{100, 300, 300, 0, 2, 3, {{0x2000, 100, STAGE_OPERATE}, {0x180, 100, STAGE_OPERATE}, {0xc00, 100, STAGE_OPERATE}}}, /* 202: ptest v128,v128 */
+{100, 1000, 300, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 200, STAGE_OPERATE}}}, /* 203: ptest v128,m128 */
+{400, 100, 100, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 400, STAGE_OPERATE}}}, /* 204: pushf */
+{400, 400, 400, 0, 9, 1, {{0x6, 800, STAGE_OPERATE}}}, /* 205: rcl r32,cl */
+{100, 100, 100, 0, 1, 1, {{0x6, 200, STAGE_OPERATE}}}, /* 206: rcl r32,i */
+{400, 800, 400, 0, 11, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 207: rcl m32,cl */
+{100, 500, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 200, STAGE_OPERATE}}}, /* 208: rcl m32,i */
+{300, 300, 300, 0, 7, 1, {{0x6, 600, STAGE_OPERATE}}}, /* 209: rcr r32,cl */
+{400, 700, 300, 0, 9, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 210: rcr m32,cl */
+{400, 700, 300, 0, 10, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 800, STAGE_OPERATE}}}, /* 211: rcr m32,i8 */
+{7000, 7000, 7000, 0, 1, 1, {{0x20000, 7000, STAGE_OPERATE}}}, /* 212: rdrand r32 */
+{3600, 3600, 3600, 0, 1, 1, {{0x20000, 3600, STAGE_OPERATE}}}, /* 213: rdtsc */
+{2300, 2300, 2300, 300, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 2300, STAGE_OPERATE}}}, /* 214: rep cmps m32 */
+{2400, 2400, 2400, 200, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 2400, STAGE_OPERATE}}}, /* 215: rep lods m32 */
+{2500, 2500, 2500, 15, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 216: rep movs m32 */
+{2500, 2500, 2500, 30, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 217: rep movs m64 */
+{2500, 2500, 2500, 8, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 218: rep movs m16 */
+{2500, 2500, 2500, 4, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x20000, 2500, STAGE_OPERATE}}}, /* 219: rep movs m8 */
+{4600, 4600, 4600, 15, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 220: rep stos m32 */
+{4600, 4600, 4600, 30, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 221: rep stos m64 */
+{4600, 4600, 4600, 8, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 222: rep stos m16 */
+{4600, 4600, 4600, 4, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 4600, STAGE_OPERATE}}}, /* 223: rep stos m8 */
+{50, 500, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 100, STAGE_OPERATE}}}, /* 224: rol m32,cl */
+{100, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x9, 200, STAGE_OPERATE}}}, /* 225: seta m8 */
+{100, 100, 100, 0, 1, 1, {{0x1c000, 300, STAGE_OPERATE}}}, /* 226: sfence */
+{50, 200, 200, 0, 2, 1, {{0x3c0, 200, STAGE_OPERATE}}}, /* 227: sha1msg1 v128,v128 */
+{50, 900, 200, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 200, STAGE_OPERATE}}}, /* 228: sha1msg1 v128,m128 */
+{50, 100, 100, 0, 1, 1, {{0x3c0, 200, STAGE_OPERATE}}}, /* 229: sha1msg2 v128,v128 */
+{50, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 200, STAGE_OPERATE}}}, /* 230: sha1msg2 v128,m128 */
+{200, 600, 600, 0, 1, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 231: sha1rnds4 v128,v128,i8 */
+{200, 1300, 600, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 400, STAGE_OPERATE}}}, /* 232: sha1rnds4 v128,m128,i8 */
+{75, 200, 200, 0, 2, 1, {{0x3c0, 300, STAGE_OPERATE}}}, /* 233: sha256msg1 v128,v128 */
+{75, 900, 200, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 300, STAGE_OPERATE}}}, /* 234: sha256msg1 v128,m128 */
+{200, 300, 300, 0, 4, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 235: sha256msg2 v128,v128 */
+{200, 1000, 300, 0, 5, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 236: sha256msg2 v128,m128 */
+{120, 400, 400, 0, 1, 1, {{0x3c0, 480, STAGE_OPERATE}}}, /* 237: sha256rnds2 v128,v128 */
+{120, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x240, 240, STAGE_OPERATE}}}, /* 238: sha256rnds2 v128,m128 */
+{150, 200, 200, 0, 5, 1, {{0x6, 300, STAGE_OPERATE}}}, /* 239: shld r32,r32,cl */
+{150, 200, 200, 0, 4, 1, {{0x6, 300, STAGE_OPERATE}}}, /* 240: shld r32,r32,i8 */
+{200, 600, 200, 0, 6, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0x6, 400, STAGE_OPERATE}}}, /* 241: shld m32,r32,cl */
+{900, 2100, 2100, 0, 1, 2, {{0x1000, 900, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 242: sqrtpd v128,v128 */
+{900, 2800, 2100, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 900, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 243: sqrtpd v128,m128 */
+{500, 1500, 1500, 0, 1, 2, {{0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 244: sqrtps v128,v128 */
+{500, 2200, 1500, 0, 1, 4, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x1000, 500, STAGE_OPERATE}, {0x80, 100, STAGE_OPERATE}}}, /* 245: sqrtps v128,m128 */
+{1500, 100, 100, 0, 2, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0xf, 6000, STAGE_OPERATE}}}, /* 246: stmxcsr m32 */
+{300, 300, 300, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 300, STAGE_OPERATE}}}, /* 247: stos m32 */
+{50, 500, 100, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x6, 100, STAGE_OPERATE}}}, /* 248: tzcnt r32,m32 */
+{400, 400, 400, 0, 5, 2, {{0x20000, 400, STAGE_OPERATE}, {0x6, 100, STAGE_OPERATE}}}, /* 249: valgrind-marker */
+{100, 200, 200, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 250: vbroadcastsd v256,v128 */
+{100, 300, 300, 0, 2, 2, {{0x80, 100, STAGE_OPERATE}, {0x300, 100, STAGE_OPERATE}}}, /* 251: vcvtdq2pd v256,v128 */
+{100, 1000, 300, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 252: vcvtpd2dq v128,m256 */
+{100, 600, 600, 0, 2, 2, {{0x80, 100, STAGE_OPERATE}, {0x300, 100, STAGE_OPERATE}}}, /* 253: vcvtpd2ps v128,v256 */
+{100, 1300, 600, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x300, 200, STAGE_OPERATE}}}, /* 254: vcvtpd2ps v128,m256 */
+{100, 400, 400, 0, 2, 2, {{0x80, 100, STAGE_OPERATE}, {0x300, 100, STAGE_OPERATE}}}, /* 255: vcvtph2ps v256,v128 */
+{50, 400, 400, 0, 1, 1, {{0x300, 100, STAGE_OPERATE}}}, /* 256: vcvtps2dq v256,v256 */
+{100, 600, 600, 0, 3, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x300, 200, STAGE_OPERATE}}}, /* 257: vcvtps2ph m128,v256,i8 */
+{100, 300, 300, 0, 2, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x300, 100, STAGE_OPERATE}}}, /* 258: vcvtps2ph m64,v128,i8 */
+{400, 1100, 1100, 0, 7, 1, {{0xc0, 800, STAGE_OPERATE}}}, /* 259: vdpps v256,v256,v256,i8 */
+{400, 1800, 1100, 0, 8, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 800, STAGE_OPERATE}}}, /* 260: vdpps v256,v256,m256,i8 */
+{100, 400, 400, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 261: vextractf128 v128,v256,i8 */
+{100, 400, 400, 0, 2, 4, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}, {0x40, 100, STAGE_OPERATE}}}, /* 262: vextractf128 m128,v256,i8 */
+{100, 400, 400, 0, 1, 1, {{0xc0, 200, STAGE_OPERATE}}}, /* 263: vfmadd132sd v128,v128,v128 */
+{100, 1100, 400, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 200, STAGE_OPERATE}}}, /* 264: vfmadd132sd v128,v128,m64 */
+{400, 1200, 500, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 400, STAGE_OPERATE}}}, /* 265: vgatherdpd v128,m64,v128 */
+{470, 1400, 700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 470, STAGE_OPERATE}}}, /* 266: vgatherdpd v256,m64,v256 */
+{500, 1400, 700, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 500, STAGE_OPERATE}}}, /* 267: vgatherdps v128,m32,v128 */
+{950, 2300, 1600, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 950, STAGE_OPERATE}}}, /* 268: vgatherdps v256,m32,v256 */
+{200, 1100, 400, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x100, 200, STAGE_OPERATE}}}, /* 269: vhaddpd v256,v256,m256 */
+{100, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 100, STAGE_OPERATE}}}, /* 270: vinsertf128 v256,v256,m128,i8 */
+{100, 100, 100, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 271: vinserti128 v256,v256,v128,i8 */
+{100, 800, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 100, STAGE_OPERATE}}}, /* 272: vinserti128 v256,v256,m128,i8 */
+{167, 100, 100, 0, 10, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 273: vmaskmovpd m128,v128,v128 */
+{300, 100, 100, 0, 18, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 274: vmaskmovpd m256,v256,v256 */
+{700, 100, 100, 0, 42, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x2000, 100, STAGE_STORE}}}, /* 275: vmaskmovps m256,v256,v256 */
+{200, 400, 400, 0, 3, 1, {{0x3c0, 800, STAGE_OPERATE}}}, /* 276: vmpsadbw v256,v256,v256,i8 */
+{200, 1100, 400, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x3c0, 800, STAGE_OPERATE}}}, /* 277: vmpsadbw v256,v256,m256,i8 */
+{100, 300, 300, 0, 1, 1, {{0x80, 100, STAGE_OPERATE}}}, /* 278: vperm2f128 v256,v256,v256,i8 */
+{100, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 100, STAGE_OPERATE}}}, /* 279: vperm2f128 v256,v256,m256,i8 */
+{100, 1100, 400, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x80, 100, STAGE_OPERATE}}}, /* 280: vpermd v256,v256,m256 */
+{50, 300, 300, 0, 1, 1, {{0x180, 100, STAGE_OPERATE}}}, /* 281: vpermil2pd v128,v128,v128,v128 */
+{50, 1000, 300, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 100, STAGE_OPERATE}}}, /* 282: vpermil2pd v128,v128,m128,v128 */
+{50, 200, 200, 0, 1, 1, {{0xc0, 100, STAGE_OPERATE}}}, /* 283: vpermilpd v256,v256,v256 */
+{50, 900, 200, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 100, STAGE_OPERATE}}}, /* 284: vpermilpd v256,v256,m256 */
+{300, 300, 300, 0, 3, 1, {{0x40, 300, STAGE_OPERATE}}}, /* 285: vphaddd v256,v256,v256 */
+{300, 1000, 300, 0, 4, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x40, 300, STAGE_OPERATE}}}, /* 286: vphaddd v256,v256,m256 */
+{50, 500, 500, 0, 1, 1, {{0xc0, 100, STAGE_OPERATE}}}, /* 287: vrcpps v256,v256 */
+{50, 1200, 500, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0xc0, 100, STAGE_OPERATE}}}, /* 288: vrcpps v256,m256 */
+{100, 800, 100, 0, 2, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc00, 100, STAGE_LOAD}, {0x180, 200, STAGE_OPERATE}}}, /* 289: vtestpd v128,m128 */
+{600, 1000, 1000, 0, 18, 1, {{0x3c0, 2400, STAGE_OPERATE}}}, /* 290: vzeroall */
+{34, 100, 100, 0, 2, 1, {{0xf, 136, STAGE_OPERATE}}}, /* 291: xadd r32,r32 */
+{200, 500, 100, 0, 1, 3, {{0x1c000, 100, STAGE_LOAD}, {0xc0000, 100, STAGE_STORE}, {0xf, 800, STAGE_OPERATE}}}, /* 292: xadd m32,r32 */
+{100, 100, 100, 0, 2, 1, {{0xf, 400, STAGE_OPERATE}}}, /* 293: xadd r16,r16 */
+{33, 0, 0, 0, 2, 0, {{0}}}, /* 294: xchg r32,r32 */
+{4800, 4800, 4800, 0, 1, 1, {{0x20000, 4800, STAGE_OPERATE}}}, /* 295: xgetbv */
+{34200, 34600, 34200, 0, 1, 2, {{0x1c000, 100, STAGE_LOAD}, {0x20000, 34200, STAGE_OPERATE}}}, /* 296: xrstor m512 */
+{13700, 13700, 13700, 0, 1, 3, {{0x1c000, 100, STAGE_STORE}, {0xc0000, 100, STAGE_STORE}, {0x20000, 13700, STAGE_OPERATE}}}, /* 297: xsave m512 */
 };
 static const uint16_t znver4_cost_numbers[] = {
 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 6,
@@ -313,147 +312,147 @@ static const uint16_t znver4_cost_numbers[] = {
 32, 32, 33, 33, 32, 33, 32, 32, 33, 33, 32, 33, 32, 32, 33, 33, 32, 33, 32, 32, 33, 33, 32, 33, 32,
 32, 33, 33, 32, 33, 32, 32, 33, 33, 32, 33, 32, 32, 33, 33, 32, 33, 32, 32, 33, 33, 32, 33, 6, 6, 6,
 6, 6, 6, 8, 8, 8, 8, 8, 8, 8, 8, 6, 6, 6, 6, 6, 8, 8, 8, 8, 8, 8, 8, 34, 35, 34, 35, 36, 36, 36, 36,
-34, 35, 34, 37, 38, 38, 39, 39, 38, 40, 39, 41, 42, 43, 44, 45, 44, 45, 28, 1, 46, 46, 47, 47, 46,
-46, 46, 47, 47, 47, 9, 10, 9, 10, 48, 49, 48, 49, 9, 10, 10, 9, 10, 9, 9, 10, 9, 10, 9, 10, 50, 50,
-51, 51, 9, 10, 52, 52, 53, 53, 52, 52, 54, 54, 9, 10, 55, 55, 56, 56, 48, 49, 48, 49, 9, 10, 9, 10,
-50, 50, 51, 51, 55, 55, 56, 56, 6, 6, 6, 6, 7, 7, 6, 6, 7, 7, 57, 58, 59, 60, 61, 62, 63, 64, 65,
-66, 67, 68, 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80, 81, 82, 82, 81, 83, 84,
-80, 85, 85, 85, 85, 85, 85, 85, 85, 86, 87, 87, 86, 86, 86, 87, 87, 28, 88, 28, 89, 90, 90, 89, 89,
-90, 90, 89, 73, 28, 28, 91, 91, 87, 87, 87, 87, 92, 92, 92, 92, 93, 93, 93, 91, 91, 28, 94, 94, 94,
-94, 94, 94, 94, 94, 91, 91, 91, 91, 4, 95, 93, 93, 96, 97, 98, 96, 96, 96, 96, 96, 99, 100, 101,
-101, 100, 28, 28, 102, 84, 103, 104, 105, 106, 107, 108, 108, 88, 109, 83, 110, 88, 88, 111, 4, 94,
-94, 4, 112, 94, 94, 81, 82, 82, 81, 81, 82, 82, 81, 86, 86, 86, 86, 86, 86, 113, 114, 115, 115, 116,
-116, 110, 117, 107, 28, 118, 119, 118, 119, 28, 118, 119, 118, 119, 57, 58, 59, 60, 61, 62, 63, 64,
-120, 46, 46, 46, 120, 46, 46, 46, 121, 121, 47, 47, 47, 47, 47, 47, 122, 46, 120, 120, 46, 123, 47,
-47, 121, 121, 28, 28, 28, 28, 28, 28, 6, 6, 7, 7, 6, 6, 7, 7, 124, 124, 125, 126, 78, 77, 124, 28,
-28, 28, 127, 124, 28, 127, 127, 128, 128, 128, 129, 129, 129, 129, 129, 129, 129, 129, 129, 129,
-129, 129, 130, 129, 129, 129, 129, 129, 129, 129, 129, 131, 28, 28, 28, 127, 127, 127, 132, 133,
-134, 6, 6, 6, 6, 135, 135, 6, 6, 135, 135, 134, 6, 6, 6, 6, 135, 135, 6, 6, 135, 135, 136, 136, 136,
-136, 136, 136, 136, 136, 136, 136, 136, 8, 137, 127, 127, 127, 124, 127, 127, 127, 124, 28, 124, 28,
-124, 138, 138, 138, 138, 138, 138, 138, 138, 138, 138, 139, 140, 140, 140, 140, 140, 140, 140, 140,
-140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 141, 142, 141, 142, 141, 142,
-141, 142, 141, 142, 141, 142, 141, 142, 141, 142, 141, 142, 143, 143, 143, 144, 145, 146, 140, 140,
-140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140,
-140, 140, 140, 140, 140, 138, 138, 138, 138, 138, 138, 138, 138, 138, 138, 139, 140, 140, 140, 140,
-140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 140, 147, 147, 147, 147, 140, 140, 140, 140, 140,
-140, 140, 140, 140, 140, 140, 36, 36, 36, 36, 129, 129, 129, 127, 127, 127, 28, 124, 6, 6, 8, 8, 6,
-8, 148, 125, 149, 35, 149, 35, 34, 35, 34, 37, 150, 149, 35, 149, 35, 34, 35, 34, 37, 28, 6, 134, 6,
-134, 151, 151, 151, 151, 152, 152, 6, 6, 4, 4, 28, 6, 6, 4, 4, 28, 151, 151, 153, 151, 151, 154,
-154, 155, 4, 156, 156, 157, 157, 156, 156, 8, 8, 134, 158, 132, 134, 158, 132, 159, 159, 8, 8, 159,
-5, 160, 161, 158, 132, 162, 163, 158, 132, 125, 164, 134, 134, 158, 132, 134, 158, 132, 125, 76,
-126, 76, 126, 125, 94, 126, 94, 126, 165, 165, 158, 132, 151, 151, 158, 158, 158, 158, 158, 160,
-161, 13, 158, 132, 13, 162, 163, 158, 132, 166, 167, 167, 167, 167, 13, 158, 132, 125, 164, 125,
-164, 13, 158, 132, 6, 6, 6, 6, 6, 154, 152, 152, 152, 152, 6, 152, 134, 158, 132, 134, 158, 132, 6,
-6, 6, 6, 6, 154, 152, 152, 152, 152, 168, 169, 120, 120, 121, 121, 122, 46, 123, 47, 170, 171, 170,
-171, 170, 171, 170, 171, 120, 120, 121, 121, 6, 6, 7, 7, 6, 6, 7, 7, 134, 6, 6, 7, 7, 6, 6, 7, 7, 6,
+34, 35, 34, 35, 37, 37, 38, 38, 37, 39, 38, 40, 41, 42, 43, 44, 43, 44, 28, 1, 45, 45, 46, 46, 45,
+45, 45, 46, 46, 46, 9, 10, 9, 10, 47, 48, 47, 48, 9, 10, 10, 9, 10, 9, 9, 10, 9, 10, 9, 10, 49, 49,
+50, 50, 9, 10, 51, 51, 52, 52, 51, 51, 53, 53, 9, 10, 54, 54, 55, 55, 47, 48, 47, 48, 9, 10, 9, 10,
+49, 49, 50, 50, 54, 54, 55, 55, 6, 6, 6, 6, 7, 7, 6, 6, 7, 7, 56, 57, 58, 59, 60, 61, 62, 63, 64,
+65, 66, 67, 64, 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79, 80, 81, 81, 80, 82, 83,
+79, 84, 84, 84, 84, 84, 84, 84, 84, 85, 86, 86, 85, 85, 85, 86, 86, 28, 87, 28, 88, 89, 89, 88, 88,
+89, 89, 88, 72, 28, 28, 90, 90, 86, 86, 86, 86, 91, 91, 91, 91, 92, 92, 92, 90, 90, 28, 93, 93, 93,
+93, 93, 93, 93, 93, 90, 90, 90, 90, 4, 94, 92, 92, 95, 96, 97, 95, 95, 95, 95, 95, 98, 99, 100, 100,
+99, 28, 28, 101, 83, 102, 103, 104, 105, 106, 107, 107, 87, 108, 82, 109, 87, 87, 110, 4, 93, 93, 4,
+111, 93, 93, 80, 81, 81, 80, 80, 81, 81, 80, 85, 85, 85, 85, 85, 85, 112, 113, 114, 114, 115, 115,
+109, 116, 106, 28, 117, 118, 117, 118, 28, 117, 118, 117, 118, 56, 57, 58, 59, 60, 61, 62, 63, 119,
+120, 120, 120, 119, 120, 120, 120, 121, 121, 122, 122, 122, 122, 122, 122, 123, 45, 124, 124, 45,
+125, 46, 46, 126, 126, 28, 28, 28, 28, 28, 28, 6, 6, 7, 7, 6, 6, 7, 7, 127, 127, 128, 129, 77, 76,
+127, 28, 28, 28, 130, 127, 28, 130, 130, 131, 131, 131, 132, 132, 132, 132, 132, 132, 132, 132, 132,
+132, 132, 132, 133, 132, 132, 132, 132, 132, 132, 132, 132, 134, 28, 28, 28, 130, 130, 130, 135,
+136, 137, 6, 6, 6, 6, 138, 138, 6, 6, 138, 138, 137, 6, 6, 6, 6, 138, 138, 6, 6, 138, 138, 139, 139,
+139, 139, 139, 139, 139, 139, 139, 139, 139, 8, 140, 130, 130, 130, 127, 130, 130, 130, 127, 28,
+127, 28, 127, 141, 141, 141, 141, 141, 141, 141, 141, 141, 141, 142, 143, 143, 143, 143, 143, 143,
+143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 144, 145, 144, 145,
+144, 145, 144, 145, 144, 145, 144, 145, 144, 145, 144, 145, 144, 145, 146, 146, 146, 147, 148, 149,
+143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143,
+143, 143, 143, 143, 143, 143, 143, 141, 141, 141, 141, 141, 141, 141, 141, 141, 141, 142, 143, 143,
+143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 143, 150, 150, 150, 150, 143, 143, 143,
+143, 143, 143, 143, 143, 143, 143, 143, 36, 36, 36, 36, 132, 132, 132, 130, 130, 130, 28, 127, 6, 6,
+8, 8, 6, 8, 151, 128, 34, 35, 34, 35, 34, 35, 34, 35, 152, 34, 35, 34, 35, 34, 35, 34, 35, 28, 6,
+137, 6, 137, 153, 153, 153, 153, 154, 154, 6, 6, 4, 4, 28, 6, 6, 4, 4, 28, 153, 153, 155, 153, 153,
+156, 156, 157, 4, 158, 158, 159, 159, 158, 158, 8, 8, 137, 160, 135, 137, 160, 135, 161, 161, 8, 8,
+161, 5, 162, 163, 160, 135, 164, 165, 160, 135, 128, 166, 137, 137, 160, 135, 137, 160, 135, 128,
+75, 129, 75, 129, 128, 93, 129, 93, 129, 167, 167, 160, 135, 153, 153, 160, 160, 160, 160, 160, 162,
+163, 13, 160, 135, 13, 164, 165, 160, 135, 168, 169, 169, 169, 169, 13, 160, 135, 128, 166, 128,
+166, 13, 160, 135, 6, 6, 6, 6, 6, 156, 154, 154, 154, 154, 6, 154, 137, 160, 135, 137, 160, 135, 6,
+6, 6, 6, 6, 156, 154, 154, 154, 154, 170, 171, 119, 119, 121, 121, 123, 45, 125, 46, 172, 173, 172,
+173, 172, 173, 172, 173, 124, 124, 126, 126, 6, 6, 7, 7, 6, 6, 7, 7, 137, 6, 6, 7, 7, 6, 6, 7, 7, 6,
 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 8, 8, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 8, 8, 13, 14, 13, 14, 28, 28,
-28, 28, 28, 28, 127, 127, 127, 34, 14, 13, 14, 34, 14, 13, 14, 34, 14, 13, 14, 172, 173, 125, 126,
-172, 173, 125, 126, 172, 173, 172, 173, 125, 126, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14,
-34, 14, 13, 14, 34, 14, 13, 14, 34, 14, 13, 14, 34, 14, 13, 14, 13, 14, 13, 14, 172, 173, 125, 126,
-13, 14, 13, 14, 13, 14, 13, 14, 174, 34, 14, 13, 14, 34, 14, 13, 14, 175, 176, 13, 14, 177, 178, 13,
-14, 13, 13, 14, 13, 14, 13, 13, 14, 179, 180, 179, 13, 14, 13, 13, 14, 181, 182, 183, 184, 13, 14,
-13, 134, 14, 13, 14, 13, 134, 14, 13, 14, 134, 13, 14, 13, 134, 14, 185, 186, 187, 188, 46, 46, 189,
-189, 46, 46, 189, 189, 75, 76, 75, 76, 75, 76, 75, 75, 76, 190, 191, 190, 192, 190, 191, 190, 192,
-190, 191, 190, 192, 170, 171, 190, 191, 190, 192, 190, 191, 190, 192, 190, 191, 190, 192, 193, 194,
-193, 194, 193, 194, 193, 193, 194, 194, 195, 196, 195, 196, 195, 196, 195, 196, 13, 14, 13, 14, 13,
+28, 28, 28, 28, 130, 130, 130, 174, 14, 13, 14, 174, 14, 13, 14, 174, 14, 13, 14, 175, 176, 128,
+129, 175, 176, 128, 129, 175, 176, 175, 176, 128, 129, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13,
+14, 174, 14, 13, 14, 174, 14, 13, 14, 174, 14, 13, 14, 174, 14, 13, 14, 13, 14, 13, 14, 175, 176,
+128, 129, 13, 14, 13, 14, 13, 14, 13, 14, 177, 174, 14, 13, 14, 174, 14, 13, 14, 18, 17, 13, 14,
+178, 179, 13, 14, 13, 13, 14, 13, 14, 13, 13, 14, 18, 17, 18, 13, 14, 13, 13, 14, 180, 181, 182,
+183, 13, 14, 13, 137, 14, 13, 14, 13, 137, 14, 13, 14, 137, 13, 14, 13, 137, 14, 184, 185, 186, 187,
+45, 45, 188, 188, 45, 45, 188, 188, 74, 75, 74, 75, 74, 75, 74, 74, 75, 189, 190, 189, 191, 189,
+190, 189, 191, 189, 190, 189, 191, 172, 173, 189, 190, 189, 191, 189, 190, 189, 191, 189, 190, 189,
+191, 192, 193, 192, 193, 192, 193, 192, 192, 193, 193, 194, 195, 194, 195, 194, 195, 194, 195, 13,
 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14, 13, 14,
-13, 14, 165, 165, 172, 173, 172, 173, 172, 173, 172, 173, 172, 173, 172, 173, 172, 173, 172, 173,
-172, 173, 172, 173, 172, 173, 172, 173, 195, 196, 195, 196, 195, 196, 195, 196, 195, 196, 195, 196,
-195, 196, 195, 196, 195, 196, 195, 196, 195, 196, 195, 196, 197, 152, 197, 154, 6, 6, 8, 8, 6, 8,
-198, 198, 13, 14, 13, 14, 199, 199, 199, 199, 199, 200, 201, 200, 201, 125, 126, 125, 126, 125, 126,
-125, 126, 125, 126, 125, 126, 34, 14, 13, 14, 34, 14, 13, 14, 34, 14, 13, 14, 125, 34, 202, 125,
-125, 126, 34, 125, 34, 202, 125, 125, 126, 125, 34, 202, 125, 125, 126, 125, 34, 202, 125, 125, 126,
-125, 34, 202, 125, 125, 126, 125, 34, 202, 125, 125, 126, 34, 125, 34, 202, 125, 125, 126, 125, 34,
-202, 125, 125, 126, 13, 14, 13, 134, 14, 13, 14, 13, 134, 14, 13, 14, 13, 134, 14, 34, 14, 13, 14,
-34, 14, 13, 14, 34, 14, 13, 14, 34, 14, 13, 14, 13, 14, 13, 134, 14, 203, 204, 125, 126, 125, 126,
-125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126, 125, 126,
-125, 126, 125, 126, 151, 151, 151, 197, 151, 197, 151, 205, 205, 13, 14, 13, 134, 14, 206, 207, 206,
-206, 207, 206, 208, 209, 208, 208, 209, 208, 206, 207, 206, 206, 207, 206, 208, 209, 208, 208, 209,
-208, 11, 12, 11, 12, 210, 207, 210, 210, 207, 210, 211, 209, 212, 211, 209, 212, 210, 207, 210, 210,
-207, 210, 211, 209, 212, 211, 209, 212, 110, 110, 110, 110, 28, 28, 213, 213, 213, 28, 28, 28, 214,
-213, 215, 215, 215, 215, 216, 216, 216, 216, 217, 218, 219, 220, 216, 216, 216, 216, 221, 222, 223,
-224, 130, 130, 128, 128, 128, 128, 15, 15, 15, 15, 15, 15, 225, 225, 225, 225, 225, 225, 15, 15, 15,
-15, 15, 15, 225, 225, 225, 225, 225, 225, 15, 15, 15, 15, 15, 15, 225, 225, 225, 225, 225, 225, 15,
-15, 15, 15, 15, 15, 225, 225, 225, 225, 225, 225, 15, 15, 16, 16, 9, 10, 9, 10, 9, 10, 9, 10, 28,
-226, 227, 226, 227, 6, 15, 15, 15, 15, 15, 15, 225, 225, 225, 225, 225, 225, 15, 15, 15, 15, 15, 15,
-225, 225, 225, 225, 225, 225, 15, 15, 16, 16, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 1, 1, 1, 1,
-1, 2, 2, 2, 2, 2, 3, 3, 36, 36, 36, 36, 32, 228, 32, 228, 32, 228, 32, 228, 32, 228, 32, 228, 32,
-228, 32, 228, 32, 228, 32, 228, 32, 228, 32, 228, 32, 228, 32, 228, 32, 228, 32, 228, 229, 74, 230,
-231, 179, 180, 179, 180, 232, 233, 234, 235, 236, 237, 238, 239, 15, 15, 15, 15, 15, 15, 225, 225,
-225, 225, 225, 225, 15, 15, 15, 15, 15, 15, 225, 225, 225, 225, 225, 225, 240, 241, 240, 241, 242,
-242, 242, 242, 240, 241, 242, 242, 15, 15, 16, 16, 15, 15, 15, 15, 15, 15, 225, 225, 225, 225, 225,
-225, 15, 15, 15, 15, 15, 15, 225, 225, 225, 225, 225, 225, 240, 241, 240, 241, 242, 242, 242, 242,
-240, 241, 242, 242, 15, 15, 16, 16, 125, 126, 125, 126, 74, 28, 28, 28, 28, 124, 28, 28, 28, 124,
-243, 244, 245, 246, 243, 244, 245, 246, 28, 6, 30, 28, 28, 247, 248, 248, 248, 248, 28, 28, 28, 124,
-6, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 8, 8, 6, 6, 6, 134, 134, 6, 6, 7, 7, 7, 7, 7, 8, 8, 9, 10, 9,
-10, 9, 10, 9, 10, 28, 28, 28, 6, 6, 6, 6, 8, 8, 8, 8, 6, 6, 6, 6, 8, 8, 8, 8, 15, 15, 249, 249, 1,
-249, 44, 45, 44, 45, 28, 125, 126, 125, 126, 125, 126, 125, 126, 9, 9, 10, 10, 9, 9, 10, 10, 9, 10,
-9, 10, 9, 9, 10, 10, 9, 9, 10, 10, 11, 12, 11, 12, 11, 12, 11, 12, 11, 12, 11, 12, 250, 13, 13, 14,
-14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 17, 17, 13, 13, 17, 17, 18, 18, 17, 17,
-18, 18, 17, 17, 164, 251, 164, 125, 251, 164, 164, 34, 149, 35, 35, 34, 149, 35, 35, 34, 35, 34, 37,
-44, 45, 44, 45, 9, 252, 10, 10, 9, 9, 10, 10, 48, 252, 49, 253, 9, 254, 10, 255, 9, 256, 10, 54, 9,
-257, 10, 54, 9, 256, 10, 54, 9, 254, 258, 259, 50, 50, 51, 51, 9, 10, 52, 52, 53, 53, 52, 52, 54,
-54, 9, 10, 55, 55, 56, 56, 48, 252, 49, 253, 9, 257, 10, 54, 55, 55, 56, 56, 55, 55, 56, 56, 65, 65,
-66, 66, 67, 67, 68, 68, 65, 66, 67, 68, 69, 70, 71, 260, 72, 261, 28, 124, 28, 124, 262, 263, 262,
-263, 75, 76, 11, 11, 12, 12, 11, 11, 12, 12, 264, 265, 264, 265, 11, 11, 12, 12, 11, 11, 12, 12,
-264, 265, 264, 265, 11, 11, 12, 12, 11, 11, 12, 12, 264, 265, 264, 265, 11, 11, 12, 12, 12, 12, 11,
-11, 12, 12, 12, 12, 264, 265, 265, 264, 265, 265, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12,
-11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 11,
-11, 12, 12, 11, 11, 12, 12, 264, 265, 264, 265, 11, 11, 12, 12, 11, 11, 12, 12, 264, 265, 264, 265,
-11, 11, 12, 12, 11, 11, 12, 12, 264, 265, 264, 265, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12,
-11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 11,
-11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 264, 265, 265, 264, 265, 265, 11, 11, 12, 12, 11, 11,
-12, 12, 264, 265, 264, 265, 11, 11, 12, 12, 11, 11, 12, 12, 264, 265, 264, 265, 11, 11, 12, 12, 11,
-11, 12, 12, 264, 265, 264, 265, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 264, 265, 265, 264,
-265, 265, 11, 11, 12, 12, 11, 11, 12, 12, 264, 265, 264, 265, 11, 11, 12, 12, 11, 11, 12, 12, 264,
-265, 264, 265, 11, 11, 12, 12, 11, 11, 12, 12, 264, 265, 264, 265, 11, 11, 12, 12, 12, 12, 11, 11,
-12, 12, 12, 12, 264, 265, 265, 264, 265, 265, 266, 267, 268, 269, 266, 267, 268, 118, 118, 119, 270,
-118, 118, 119, 270, 118, 118, 119, 270, 118, 118, 119, 270, 251, 271, 272, 273, 125, 126, 132, 132,
-133, 148, 274, 275, 93, 93, 275, 276, 93, 93, 149, 149, 35, 35, 149, 149, 35, 35, 34, 35, 34, 37,
-28, 124, 28, 149, 149, 35, 35, 149, 149, 35, 35, 34, 35, 34, 37, 28, 28, 28, 134, 134, 158, 158,
-132, 132, 134, 134, 158, 158, 132, 132, 160, 161, 158, 132, 125, 125, 164, 164, 134, 134, 158, 158,
-132, 132, 134, 134, 158, 158, 132, 132, 125, 76, 126, 76, 126, 125, 94, 126, 94, 126, 165, 165, 165,
-165, 158, 158, 132, 132, 158, 158, 158, 158, 160, 161, 13, 158, 132, 13, 158, 132, 125, 125, 164,
-164, 125, 125, 164, 164, 13, 158, 132, 134, 134, 158, 158, 132, 132, 134, 134, 158, 158, 132, 132,
-168, 277, 169, 278, 124, 124, 28, 124, 28, 28, 28, 170, 170, 171, 171, 170, 170, 171, 171, 170, 171,
-170, 171, 28, 127, 28, 124, 13, 13, 14, 14, 13, 13, 14, 14, 34, 18, 14, 14, 34, 18, 14, 14, 34, 18,
-14, 14, 172, 172, 173, 173, 172, 172, 173, 173, 172, 172, 173, 173, 172, 172, 173, 173, 13, 13, 14,
-14, 13, 13, 14, 14, 13, 13, 14, 14, 34, 18, 14, 14, 34, 18, 14, 14, 34, 18, 14, 14, 34, 18, 14, 14,
-13, 13, 14, 14, 172, 172, 173, 173, 13, 13, 14, 14, 13, 13, 14, 14, 34, 18, 14, 14, 34, 18, 14, 14,
-13, 13, 14, 14, 175, 175, 176, 176, 13, 13, 14, 14, 125, 272, 126, 126, 125, 272, 164, 164, 125,
-272, 164, 164, 125, 272, 126, 126, 177, 178, 13, 13, 14, 14, 13, 13, 13, 13, 14, 14, 13, 13, 34, 18,
-14, 14, 34, 18, 13, 13, 14, 14, 13, 13, 181, 182, 183, 184, 13, 13, 14, 14, 134, 134, 13, 13, 14,
-14, 134, 134, 13, 13, 14, 14, 134, 134, 13, 13, 14, 14, 134, 134, 185, 186, 187, 188, 279, 280, 279,
-280, 281, 282, 283, 283, 284, 284, 284, 284, 283, 283, 284, 284, 284, 284, 125, 283, 125, 285, 126,
-284, 126, 173, 125, 283, 125, 285, 126, 284, 126, 173, 281, 282, 281, 282, 281, 282, 75, 76, 75, 76,
-75, 76, 75, 76, 268, 269, 266, 267, 268, 266, 267, 190, 286, 191, 287, 190, 286, 191, 287, 190, 286,
-191, 287, 170, 171, 190, 286, 191, 287, 190, 286, 191, 287, 190, 286, 191, 287, 193, 194, 193, 194,
-193, 194, 193, 194, 195, 195, 196, 196, 195, 195, 196, 196, 275, 276, 93, 93, 274, 275, 93, 93, 13,
-13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13,
-14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 165, 165,
-172, 172, 173, 173, 172, 172, 173, 173, 172, 172, 173, 173, 172, 172, 173, 173, 172, 172, 173, 173,
-172, 172, 173, 173, 172, 172, 173, 173, 172, 172, 173, 173, 172, 172, 173, 173, 172, 172, 173, 173,
-172, 172, 173, 173, 172, 172, 173, 173, 195, 195, 196, 196, 195, 195, 196, 196, 195, 195, 196, 196,
-195, 195, 196, 196, 195, 195, 196, 196, 195, 195, 196, 196, 195, 195, 196, 196, 13, 13, 14, 14, 200,
-200, 201, 201, 125, 34, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 34,
-18, 14, 14, 34, 18, 14, 14, 34, 18, 14, 14, 125, 34, 125, 34, 202, 126, 34, 34, 125, 34, 125, 34,
-202, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 34, 125, 34, 202, 126, 125, 34, 125, 34, 202,
-126, 125, 125, 126, 126, 125, 34, 125, 34, 202, 126, 125, 34, 125, 34, 202, 126, 34, 34, 125, 34,
-125, 34, 202, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 34, 125, 34, 202, 126, 13, 13, 14,
-14, 134, 134, 13, 13, 14, 14, 134, 134, 13, 13, 14, 14, 134, 134, 34, 18, 14, 14, 34, 18, 14, 14,
-34, 18, 14, 14, 34, 18, 14, 14, 13, 13, 14, 14, 134, 134, 203, 203, 204, 204, 125, 125, 126, 126,
-125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 125, 125, 126, 126,
-125, 125, 126, 126, 125, 125, 126, 126, 13, 13, 14, 14, 134, 134, 11, 288, 12, 289, 11, 12, 9, 9,
-10, 10, 9, 9, 10, 10, 9, 10, 9, 10, 226, 226, 227, 227, 226, 227, 125, 125, 126, 126, 125, 125, 126,
-126, 243, 243, 244, 244, 245, 245, 246, 246, 243, 244, 245, 246, 247, 9, 9, 10, 10, 9, 9, 10, 10, 9,
-10, 9, 10, 113, 113, 290, 290, 113, 113, 290, 290, 44, 45, 44, 45, 125, 125, 126, 126, 125, 125,
-126, 126, 125, 125, 126, 126, 125, 125, 126, 126, 13, 13, 14, 14, 134, 134, 13, 13, 14, 14, 134,
-134, 291, 134, 6, 28, 28, 28, 28, 28, 28, 28, 292, 292, 293, 293, 294, 294, 293, 293, 28, 28, 295,
-295, 294, 294, 28, 28, 28, 28, 28, 28, 296, 31, 6, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 8, 8, 6, 6, 6,
-134, 134, 6, 6, 7, 7, 7, 7, 7, 8, 8, 13, 14, 134, 13, 14, 134, 297, 297, 297, 297, 298, 298, 298,
-298, 298, 298, 298, 298, 28, 28, 28, 28,
+13, 14, 13, 14, 13, 14, 167, 167, 175, 176, 175, 176, 175, 176, 175, 176, 175, 176, 175, 176, 175,
+176, 175, 176, 175, 176, 175, 176, 175, 176, 175, 176, 194, 195, 194, 195, 194, 195, 194, 195, 194,
+195, 194, 195, 194, 195, 194, 195, 194, 195, 194, 195, 194, 195, 194, 195, 196, 154, 196, 156, 6, 6,
+8, 8, 6, 8, 197, 197, 13, 14, 13, 14, 198, 198, 198, 198, 198, 199, 200, 199, 200, 128, 129, 128,
+129, 128, 129, 128, 129, 128, 129, 128, 129, 174, 14, 13, 14, 174, 14, 13, 14, 174, 14, 13, 14, 128,
+174, 201, 128, 128, 129, 174, 128, 174, 201, 128, 128, 129, 128, 174, 201, 128, 128, 129, 128, 174,
+201, 128, 128, 129, 128, 174, 201, 128, 128, 129, 128, 174, 201, 128, 128, 129, 174, 128, 174, 201,
+128, 128, 129, 128, 174, 201, 128, 128, 129, 13, 14, 13, 137, 14, 13, 14, 13, 137, 14, 13, 14, 13,
+137, 14, 174, 14, 13, 14, 174, 14, 13, 14, 174, 14, 13, 14, 174, 14, 13, 14, 13, 14, 13, 137, 14,
+202, 203, 128, 129, 128, 129, 128, 129, 128, 129, 128, 129, 128, 129, 128, 129, 128, 129, 128, 129,
+128, 129, 128, 129, 128, 129, 128, 129, 128, 129, 153, 153, 153, 196, 153, 196, 153, 204, 204, 13,
+14, 13, 137, 14, 205, 206, 205, 205, 206, 205, 207, 208, 207, 207, 208, 207, 205, 206, 205, 205,
+206, 205, 207, 208, 207, 207, 208, 207, 11, 12, 11, 12, 209, 206, 209, 209, 206, 209, 210, 208, 211,
+210, 208, 211, 209, 206, 209, 209, 206, 209, 210, 208, 211, 210, 208, 211, 109, 109, 109, 109, 28,
+28, 212, 212, 212, 28, 28, 28, 213, 212, 214, 214, 214, 214, 215, 215, 215, 215, 216, 217, 218, 219,
+215, 215, 215, 215, 220, 221, 222, 223, 133, 133, 131, 131, 131, 131, 15, 15, 15, 15, 15, 15, 224,
+224, 224, 224, 224, 224, 15, 15, 15, 15, 15, 15, 224, 224, 224, 224, 224, 224, 15, 15, 15, 15, 15,
+15, 224, 224, 224, 224, 224, 224, 15, 15, 15, 15, 15, 15, 224, 224, 224, 224, 224, 224, 15, 15, 16,
+16, 9, 10, 9, 10, 9, 10, 9, 10, 28, 11, 12, 11, 12, 6, 15, 15, 15, 15, 15, 15, 224, 224, 224, 224,
+224, 224, 15, 15, 15, 15, 15, 15, 224, 224, 224, 224, 224, 224, 15, 15, 16, 16, 1, 1, 1, 1, 1, 1, 2,
+2, 2, 2, 2, 2, 3, 3, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 36, 36, 36, 36, 32, 225, 32, 225, 32, 225,
+32, 225, 32, 225, 32, 225, 32, 225, 32, 225, 32, 225, 32, 225, 32, 225, 32, 225, 32, 225, 32, 225,
+32, 225, 32, 225, 226, 73, 227, 228, 229, 230, 229, 230, 231, 232, 233, 234, 235, 236, 237, 238, 15,
+15, 15, 15, 15, 15, 224, 224, 224, 224, 224, 224, 15, 15, 15, 15, 15, 15, 224, 224, 224, 224, 224,
+224, 239, 240, 239, 240, 241, 241, 241, 241, 239, 240, 241, 241, 15, 15, 16, 16, 15, 15, 15, 15, 15,
+15, 224, 224, 224, 224, 224, 224, 15, 15, 15, 15, 15, 15, 224, 224, 224, 224, 224, 224, 239, 240,
+239, 240, 241, 241, 241, 241, 239, 240, 241, 241, 15, 15, 16, 16, 128, 129, 128, 129, 73, 28, 28,
+28, 28, 127, 28, 28, 28, 127, 242, 243, 244, 245, 242, 243, 244, 245, 28, 6, 30, 28, 28, 246, 247,
+247, 247, 247, 28, 28, 28, 127, 6, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 8, 8, 6, 6, 6, 137, 137, 6, 6,
+7, 7, 7, 7, 7, 8, 8, 9, 10, 9, 10, 9, 10, 9, 10, 28, 28, 28, 6, 6, 6, 6, 8, 8, 8, 8, 6, 6, 6, 6, 8,
+8, 8, 8, 15, 15, 248, 248, 1, 248, 43, 44, 43, 44, 28, 128, 129, 128, 129, 128, 129, 128, 129, 9, 9,
+10, 10, 9, 9, 10, 10, 9, 10, 9, 10, 9, 9, 10, 10, 9, 9, 10, 10, 11, 12, 11, 12, 11, 12, 11, 12, 11,
+12, 11, 12, 249, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 17, 17, 13,
+13, 17, 17, 18, 18, 17, 17, 18, 18, 17, 17, 166, 250, 166, 128, 250, 166, 166, 34, 34, 35, 35, 34,
+34, 35, 35, 34, 35, 34, 35, 43, 44, 43, 44, 9, 251, 10, 10, 9, 9, 10, 10, 47, 251, 48, 252, 9, 253,
+10, 254, 9, 255, 10, 53, 9, 256, 10, 53, 9, 255, 10, 53, 9, 253, 257, 258, 49, 49, 50, 50, 9, 10,
+51, 51, 52, 52, 51, 51, 53, 53, 9, 10, 54, 54, 55, 55, 47, 251, 48, 252, 9, 256, 10, 53, 54, 54, 55,
+55, 54, 54, 55, 55, 64, 64, 65, 65, 66, 66, 67, 67, 64, 65, 66, 67, 68, 69, 70, 259, 71, 260, 28,
+127, 28, 127, 261, 262, 261, 262, 74, 75, 11, 11, 12, 12, 11, 11, 12, 12, 263, 264, 263, 264, 11,
+11, 12, 12, 11, 11, 12, 12, 263, 264, 263, 264, 11, 11, 12, 12, 11, 11, 12, 12, 263, 264, 263, 264,
+11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 263, 264, 264, 263, 264, 264, 11, 11, 12, 12, 11,
+11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 12, 12,
+11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 263, 264, 263, 264, 11, 11, 12, 12, 11, 11,
+12, 12, 263, 264, 263, 264, 11, 11, 12, 12, 11, 11, 12, 12, 263, 264, 263, 264, 11, 11, 12, 12, 11,
+11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 11, 11, 12, 12, 12, 12,
+11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 263, 264, 264, 263, 264,
+264, 11, 11, 12, 12, 11, 11, 12, 12, 263, 264, 263, 264, 11, 11, 12, 12, 11, 11, 12, 12, 263, 264,
+263, 264, 11, 11, 12, 12, 11, 11, 12, 12, 263, 264, 263, 264, 11, 11, 12, 12, 12, 12, 11, 11, 12,
+12, 12, 12, 263, 264, 264, 263, 264, 264, 11, 11, 12, 12, 11, 11, 12, 12, 263, 264, 263, 264, 11,
+11, 12, 12, 11, 11, 12, 12, 263, 264, 263, 264, 11, 11, 12, 12, 11, 11, 12, 12, 263, 264, 263, 264,
+11, 11, 12, 12, 12, 12, 11, 11, 12, 12, 12, 12, 263, 264, 264, 263, 264, 264, 265, 266, 267, 268,
+265, 266, 267, 117, 117, 118, 269, 117, 117, 118, 269, 117, 117, 118, 269, 117, 117, 118, 269, 250,
+270, 271, 272, 128, 129, 135, 135, 136, 151, 273, 274, 92, 92, 274, 275, 92, 92, 34, 34, 35, 35, 34,
+34, 35, 35, 34, 35, 34, 35, 28, 127, 28, 34, 34, 35, 35, 34, 34, 35, 35, 34, 35, 34, 35, 28, 28, 28,
+137, 137, 160, 160, 135, 135, 137, 137, 160, 160, 135, 135, 162, 163, 160, 135, 128, 128, 166, 166,
+137, 137, 160, 160, 135, 135, 137, 137, 160, 160, 135, 135, 128, 75, 129, 75, 129, 128, 93, 129, 93,
+129, 167, 167, 167, 167, 160, 160, 135, 135, 160, 160, 160, 160, 162, 163, 13, 160, 135, 13, 160,
+135, 128, 128, 166, 166, 128, 128, 166, 166, 13, 160, 135, 137, 137, 160, 160, 135, 135, 137, 137,
+160, 160, 135, 135, 170, 276, 171, 277, 127, 127, 28, 127, 28, 28, 28, 172, 172, 173, 173, 172, 172,
+173, 173, 172, 173, 172, 173, 28, 130, 28, 127, 13, 13, 14, 14, 13, 13, 14, 14, 174, 18, 14, 14,
+174, 18, 14, 14, 174, 18, 14, 14, 175, 175, 176, 176, 175, 175, 176, 176, 175, 175, 176, 176, 175,
+175, 176, 176, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 174, 18, 14, 14, 174, 18, 14, 14,
+174, 18, 14, 14, 174, 18, 14, 14, 13, 13, 14, 14, 175, 175, 176, 176, 13, 13, 14, 14, 13, 13, 14,
+14, 174, 18, 14, 14, 174, 18, 14, 14, 13, 13, 14, 14, 18, 18, 17, 17, 13, 13, 14, 14, 128, 271, 129,
+129, 128, 271, 166, 166, 128, 271, 166, 166, 128, 271, 129, 129, 178, 179, 13, 13, 14, 14, 13, 13,
+13, 13, 14, 14, 13, 13, 174, 18, 14, 14, 174, 18, 13, 13, 14, 14, 13, 13, 180, 181, 182, 183, 13,
+13, 14, 14, 137, 137, 13, 13, 14, 14, 137, 137, 13, 13, 14, 14, 137, 137, 13, 13, 14, 14, 137, 137,
+184, 185, 186, 187, 278, 279, 278, 279, 261, 280, 281, 281, 282, 282, 282, 282, 281, 281, 282, 282,
+282, 282, 128, 172, 128, 283, 129, 173, 129, 284, 128, 172, 128, 283, 129, 173, 129, 284, 261, 280,
+261, 280, 261, 280, 74, 75, 74, 75, 74, 75, 74, 75, 267, 268, 265, 266, 267, 265, 266, 189, 285,
+190, 286, 189, 285, 190, 286, 189, 285, 190, 286, 172, 173, 189, 285, 190, 286, 189, 285, 190, 286,
+189, 285, 190, 286, 192, 193, 192, 193, 192, 193, 192, 193, 194, 194, 195, 195, 194, 194, 195, 195,
+274, 275, 92, 92, 273, 274, 92, 92, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14,
+13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13, 13, 14, 14, 13,
+13, 14, 14, 13, 13, 14, 14, 167, 167, 175, 175, 176, 176, 175, 175, 176, 176, 175, 175, 176, 176,
+175, 175, 176, 176, 175, 175, 176, 176, 175, 175, 176, 176, 175, 175, 176, 176, 175, 175, 176, 176,
+175, 175, 176, 176, 175, 175, 176, 176, 175, 175, 176, 176, 175, 175, 176, 176, 194, 194, 195, 195,
+194, 194, 195, 195, 194, 194, 195, 195, 194, 194, 195, 195, 194, 194, 195, 195, 194, 194, 195, 195,
+194, 194, 195, 195, 13, 13, 14, 14, 199, 199, 200, 200, 128, 174, 129, 129, 128, 128, 129, 129, 128,
+128, 129, 129, 128, 128, 129, 129, 174, 18, 14, 14, 174, 18, 14, 14, 174, 18, 14, 14, 128, 174, 128,
+174, 201, 129, 174, 174, 128, 174, 128, 174, 201, 129, 128, 128, 129, 129, 128, 128, 129, 129, 128,
+174, 128, 174, 201, 129, 128, 174, 128, 174, 201, 129, 128, 128, 129, 129, 128, 174, 128, 174, 201,
+129, 128, 174, 128, 174, 201, 129, 174, 174, 128, 174, 128, 174, 201, 129, 128, 128, 129, 129, 128,
+128, 129, 129, 128, 174, 128, 174, 201, 129, 13, 13, 14, 14, 137, 137, 13, 13, 14, 14, 137, 137, 13,
+13, 14, 14, 137, 137, 174, 18, 14, 14, 174, 18, 14, 14, 174, 18, 14, 14, 174, 18, 14, 14, 13, 13,
+14, 14, 137, 137, 202, 202, 203, 203, 128, 128, 129, 129, 128, 128, 129, 129, 128, 128, 129, 129,
+128, 128, 129, 129, 128, 128, 129, 129, 128, 128, 129, 129, 128, 128, 129, 129, 128, 128, 129, 129,
+13, 13, 14, 14, 137, 137, 11, 287, 12, 288, 11, 12, 9, 9, 10, 10, 9, 9, 10, 10, 9, 10, 9, 10, 11,
+11, 12, 12, 11, 12, 128, 128, 129, 129, 128, 128, 129, 129, 242, 242, 243, 243, 244, 244, 245, 245,
+242, 243, 244, 245, 246, 9, 9, 10, 10, 9, 9, 10, 10, 9, 10, 9, 10, 112, 112, 289, 289, 112, 112,
+289, 289, 43, 44, 43, 44, 128, 128, 129, 129, 128, 128, 129, 129, 128, 128, 129, 129, 128, 128, 129,
+129, 13, 13, 14, 14, 137, 137, 13, 13, 14, 14, 137, 137, 290, 137, 6, 28, 28, 28, 28, 28, 28, 28,
+291, 291, 292, 292, 293, 293, 292, 292, 28, 28, 294, 294, 293, 293, 28, 28, 28, 28, 28, 28, 295, 31,
+6, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 8, 8, 6, 6, 6, 137, 137, 6, 6, 7, 7, 7, 7, 7, 8, 8, 13, 14, 137,
+13, 14, 137, 296, 296, 296, 296, 297, 297, 297, 297, 297, 297, 297, 297, 28, 28, 28, 28,
 };
 const CostTable cost_table_znver4 = {
-"llvm22-4c81ab80", &x86_64_forms, znver4_cost_numbers, znver4_costs,
-{"ALU0", "ALU1", "ALU2", "ALU3", "BRU1", "Divider", "FP0", "FP1", "FP2", "FP3", "FP45.0", "FP45.1", "FPDivider", "FPSt", "LSU.0", "LSU.1", "LSU.2", "Microcode", "Store.0", "Store.1"},
+"llvm22-817870fd", &x86_64_forms, znver4_cost_numbers, znver4_costs,
+{"ALU0", "ALU1", "ALU2", "ALU3", "BRU1", "Divider", "FP0", "FP1", "FP2", "FP3", "FP45.0", "FP45.1", "FPDivider", "FPSt", "LSU.0", "LSU.1", "LSU.2", "Microcode", "Store.0", "Store.1", "ToInteger"},
 };
