@@ -2,13 +2,17 @@
 
 enum { REPEATS_TO_RENAME = 64 };
 
+/* The core knows the last `renamed_pairs` loads that it has begun to watch. */
 static bool is_foreseen(StoreQueue *queue, uint32_t site, uint32_t address, uint32_t distance)
 {
-    uint64_t spread = (uint32_t)(site * UINT32_C(0x9e3779b1));
-    RenamedPair *pair = &queue->pairs[spread * queue->description.renamed_pairs >> 32];
-    bool repeats = pair->site == site && (pair->address == address || pair->distance == distance);
-    *pair = (RenamedPair){site, address, (uint16_t)distance,
-                          (uint16_t)(repeats ? LESSER(pair->repeats + 1, REPEATS_TO_RENAME) : 0)};
+    uint32_t mixed = site * UINT32_C(0x9e3779b1);
+    RenamedPair *pair = &queue->pairs[mixed / (UINT32_MAX / PAIR_PLACES + 1)];
+    if (pair->site != site || queue->pair_count - pair->number >= queue->description.renamed_pairs)
+        *pair = (RenamedPair){.site = site, .number = ++queue->pair_count};
+    bool repeats = pair->address == address || pair->distance == distance;
+    pair->repeats = (uint16_t)(repeats ? LESSER(pair->repeats + 1, REPEATS_TO_RENAME) : 0);
+    pair->address = address;
+    pair->distance = (uint16_t)distance;
     return pair->repeats == REPEATS_TO_RENAME;
 }
 

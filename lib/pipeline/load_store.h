@@ -4,19 +4,21 @@
 #include "base/compiler.h"
 #include "pipeline/plan.h"
 
-enum { RECENT_STORES = 256, PUSHED_WORDS = 256, MAX_STORE_MISSES = 256, MAX_RENAMED_PAIRS = 32 };
+enum { RECENT_STORES = 256, PUSHED_WORDS = 256, MAX_STORE_MISSES = 256, PAIR_PLACES = 256 };
 
 typedef struct {
     uint64_t address;
     Time ready;      /* its data */
     Time retired;    /* from then on, the cache has it */
     uint32_t number; /* in the core's sequence of stores */
-    uint32_t size;
+    uint16_t size;
+    uint16_t is_second_word;
 } RecentStore;
 
 /* A load that keeps finding its store in the same way: at one address, or so many stores back. */
 typedef struct {
     uint32_t site, address; /* low bits */
+    uint32_t number; /* among those that have been watched */
     uint16_t distance, repeats;
 } RenamedPair;
 
@@ -31,15 +33,18 @@ typedef struct {
     uint64_t next_full; /* the oldest miss's fills_queue, or UINT64_MAX */
     Time last_arrival;
     Time replay_free; /* failed forwards are replayed one at a time */
-    uint32_t oldest_miss, miss_count;
+    uint32_t oldest_miss, miss_count, pair_count;
     LoadStoreDescription description;
     Time pushed[PUSHED_WORDS]; /* when the data is ready */
-    RenamedPair pairs[MAX_RENAMED_PAIRS];
+    RenamedPair pairs[PAIR_PLACES];
     RecentStore recent[RECENT_STORES];
     StoreMiss misses[MAX_STORE_MISSES];
 } StoreQueue;
 
-/* Loads find stores by their first byte alone. */
+/* Compilers copy and clear pairs of words with one vector access. */
+enum { PAIR_SIZE = 16 };
+
+/* Loads find stores by their first byte, or by that of the second word of a pair. */
 static ALWAYS_INLINE RecentStore *recent_store(StoreQueue *queue, uint64_t address)
 {
     uint32_t mixed = (uint32_t)address * UINT32_C(0x9e3779b1);

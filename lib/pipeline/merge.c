@@ -1,6 +1,6 @@
 #include "pipeline/merge.h"
 
-#include "base/compiler.h"
+#include "pipeline/load_store.h"
 
 enum { STEP_DROPPED = UINT8_MAX };
 
@@ -117,7 +117,7 @@ Step *merge_steps(Step *first, Step *end, const BlockPlan *plan)
 
     Step *kept = first;
     for (Step *step = first; step < end; step++) {
-        if (step->kind == STEP_LOAD && !step->sources[1] && !step->sources[2])
+        if (step->kind == STEP_LOAD && !step->sources[1] && !step->sources[2] && step->size != PAIR_SIZE)
             step->kind = STEP_PLAIN_LOAD;
         if (step->kind != STEP_DROPPED)
             *kept++ = *step;

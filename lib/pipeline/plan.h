@@ -29,7 +29,7 @@ enum {
  * host predicts far worse. */
 typedef enum {
     STEP_COMPUTE = 0,
-    STEP_PLAIN_LOAD = 1 << 0, /* without an index or an operand */
+    STEP_PLAIN_LOAD = 1 << 0, /* without an index or an operand, and not of a pair */
     STEP_LOAD = 1 << 1,
     STEP_STORE = 1 << 2,
     STEP_PUSH = 1 << 3, /* these two only keep a register's time on the stack, which always hits */
@@ -132,7 +132,7 @@ typedef struct {
 struct BlockPlan {
     uint32_t number;       /* among the chip's plans */
     uint32_t decode_time;  /* in parts of FETCH_CYCLE; in place of the op cache's */
-    uint16_t op_cache_use; /* micro-ops, with the unused part of each entry that it ends */
+    uint16_t op_cache_use; /* in micro-ops */
     uint16_t size;         /* bytes */
     uint16_t micro_ops;
     uint8_t window_offset; /* of its start in a fetch window, in parts of FETCH_CYCLE */

@@ -4,11 +4,13 @@
 
 /* In hundredths of a micro-op. An access that shares an operation's slot counts half. A micro-op
  * that has only one port counts once more, since others are sent there too. */
-static uint32_t issue_work(const Renamed *renamed)
+static uint32_t issue_work(const BackEndDescription *back_end, const Renamed *renamed)
 {
     const Cost *cost = renamed->cost;
     if (renamed->is_eliminated || renamed->is_fused)
         return 0;
+    if (renamed->instruction.traits & TRAIT_STACK && !renamed->instruction.branch && back_end->stack_width)
+        return back_end->issue_width * CYCLE / back_end->stack_width;
     if (renamed->instruction.traits & TRAIT_VECTOR) /* it has schedulers of its own */
         return renamed->instruction.load_size || renamed->instruction.store_size ? CYCLE : 0;
     uint32_t operations = 0;
@@ -36,13 +38,13 @@ uint16_t plan_dispatch(const BackEndDescription *back_end, const Renamed *rename
         uint32_t total = divided(slots * CYCLE, back_end->dispatch_width);
         costs[index] = (FixedCost){.useful = (uint16_t)(total - useful)};
         useful = total;
-        work += issue_work(&renamed[index]);
+        work += issue_work(back_end, &renamed[index]);
     }
     if (!back_end->issue_width)
         return 0;
     uint32_t issuing = GREATER(divided(work, back_end->issue_width), useful);
     for (uint32_t index = 0, so_far = 0, shared = 0; index < count && issuing > useful; index++) {
-        so_far += issue_work(&renamed[index]);
+        so_far += issue_work(back_end, &renamed[index]);
         uint32_t total = (issuing - useful) * so_far / work;
         costs[index].contention = (uint16_t)(total - shared);
         shared = total;

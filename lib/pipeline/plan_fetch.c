@@ -54,24 +54,16 @@ static uint32_t room_taken(const FrontEndDescription *front_end, const Renamed *
     return room;
 }
 
-/* An entry runs on over branches that are not taken, and ends with a taken one. */
-static uint32_t op_cache_time(const FrontEndDescription *front_end, const Renamed *first,
-                              const Renamed *end, BlockPlan *plan)
+/* In parts of FETCH_CYCLE for each entry, which is read in a cycle. An entry runs on over branches
+ * that are not taken. */
+static uint32_t entries_filled(const FrontEndDescription *front_end, const Renamed *first,
+                               const Renamed *end)
 {
-    uint32_t width = front_end->entry_ops, ops = 0, words = 0;
-    for (const Renamed *renamed = first; renamed < end; renamed++) {
-        ops += LESSER(renamed->slots, width);
+    uint32_t width = front_end->entry_ops, words = 0;
+    for (const Renamed *renamed = first; renamed < end; renamed++)
         words += words_of(renamed, width);
-    }
-    uint32_t room = room_taken(front_end, first, end);
-    /* An entry that ends early leaves half its room unused on average. About half of all
-     * conditional branches end one. */
-    uint32_t halves = 2 * (room > ops) + (plan->ending == BRANCH_CONDITIONAL ? 1
-                                          : plan->ending                     ? 2
-                                                                             : 0);
-    plan->op_cache_use = (uint16_t)(ops + halves * width / 4);
     uint32_t storing = front_end->entry_words ? words * FETCH_CYCLE / front_end->entry_words : 0;
-    return GREATER(room * FETCH_CYCLE / width, storing);
+    return GREATER(room_taken(front_end, first, end) * FETCH_CYCLE / width, storing);
 }
 
 void plan_fetch(const FrontEndDescription *front_end, const Renamed *renamed, unsigned count,
@@ -80,9 +72,12 @@ void plan_fetch(const FrontEndDescription *front_end, const Renamed *renamed, un
     const Renamed *end = renamed + count;
     plan->decode_time = decode_time(front_end, renamed, end);
     plan->window_offset = (uint8_t)((plan->end - plan->size) % front_end->fetch_bytes * FETCH_CYCLE / front_end->fetch_bytes);
+    uint32_t reading = plan->decode_time;
     plan->op_cache_use = (uint16_t)count;
-    uint32_t reading = front_end->op_cache_entries ? op_cache_time(front_end, renamed, end, plan)
-                                                   : plan->decode_time;
+    if (front_end->op_cache_entries) {
+        reading = entries_filled(front_end, renamed, end);
+        plan->op_cache_use = (uint16_t)((reading * front_end->entry_ops + FETCH_CYCLE / 2) / FETCH_CYCLE);
+    }
     uint64_t lines = ((plan->end - 1) >> LINE_SHIFT) - ((plan->end - plan->size) >> LINE_SHIFT);
     plan->fetch_work = fetch_work(reading, lines, plan->ending == BRANCH_CONDITIONAL);
 }

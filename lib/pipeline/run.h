@@ -95,6 +95,15 @@ static ALWAYS_INLINE Time forwarded(Core *core, Run run, const Step *load, uint6
     return store_queue_forward(&core->stores, store, load, site_of(run.plan, load), loaded);
 }
 
+static ALWAYS_INLINE Time second_word_forwarded(Core *core, Run run, const Step *load, Time loaded)
+{
+    uint64_t address = run.addresses[load->access] + PAIR_SIZE / 2;
+    const RecentStore *store = recent_store(&core->stores, address);
+    if (likely(store->address != address) || store->is_second_word)
+        return loaded;
+    return store_queue_forward(&core->stores, store, load, 0, loaded);
+}
+
 /* When the load has its data. */
 static ALWAYS_INLINE Time load(Pipeline *pipeline, Run run, const Step *step, Time issued)
 {
@@ -115,12 +124,20 @@ static ALWAYS_INLINE void store(Pipeline *pipeline, Run run, const Step *step)
 {
     Core *core = pipeline->core;
     uint64_t address = run.addresses[step->access];
-    RecentStore *recent = recent_store(&core->stores, address);
-    recent->address = address;
-    recent->ready = later(source_time(pipeline, step, 2), pipeline->dispatched);
-    recent->retired = pipeline->retired;
-    recent->number = (uint32_t)++core->stores.count;
-    recent->size = step->size;
+    RecentStore recent = {
+        .address = address,
+        .ready = later(source_time(pipeline, step, 2), pipeline->dispatched),
+        .retired = pipeline->retired,
+        .number = (uint32_t)++core->stores.count,
+        .size = step->size,
+    };
+    *recent_store(&core->stores, address) = recent;
+    if (unlikely(step->size == PAIR_SIZE)) {
+        recent.address += PAIR_SIZE / 2;
+        recent.size = PAIR_SIZE / 2;
+        recent.is_second_word = true;
+        *recent_store(&core->stores, recent.address) = recent;
+    }
     if (unlikely(!memory_quick_hit(&core->memory, address, pipeline->dispatched)))
         RARELY(run_store_slowly(core, step));
     if (unlikely(core->stores.count >= core->stores.next_full))
@@ -151,6 +168,8 @@ static ALWAYS_INLINE void run_step(Pipeline *pipeline, Run run, const Step *step
         complete(pipeline, run, step, load(pipeline, run, step, issued));
     } else if (step->kind & STEP_LOAD) {
         Time loaded = load(pipeline, run, step, issue_time(pipeline, step));
+        if (unlikely(step->size == PAIR_SIZE))
+            loaded = second_word_forwarded(core, run, step, loaded);
         complete(pipeline, run, step, later(loaded, source_time(pipeline, step, 2)));
     } else if (step->kind & STEP_STORE) {
         store(pipeline, run, step);

@@ -40,7 +40,10 @@ void run_fetch_slowly(Core *core)
     const FrontEndDescription *front_end = &core->cpu->front_end;
     if (unlikely(!plan->holds_record))
         core_fetch_record(core, plan);
-    if (!recency_touch(&core->op_cache, &plan->record.in_op_cache, plan->op_cache_use) &&
+    /* A taken branch ends its entry, which leaves half of that unused on average. */
+    bool has_been_taken = plan->record.branch.in_first;
+    uint32_t size = plan->op_cache_use + has_been_taken * front_end->entry_ops / 2;
+    if (!recency_touch(&core->op_cache, &plan->record.in_op_cache, size) &&
         front_end->op_cache_entries) {
         core->fetch_work += plan->fetch_work;
         return;

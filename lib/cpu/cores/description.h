@@ -46,6 +46,7 @@ typedef struct {
      * choice is often poor. 0 if the ports alone set the limit. */
     uint32_t issue_width;
     uint32_t taken_slots; /* of that width, lost behind a taken branch */
+    uint32_t stack_width; /* pushes and pops that take all of that width */
     uint32_t window;            /* reorder buffer entries; at most 960 */
     uint32_t integer_registers; /* free for renaming */
     uint32_t vector_registers;
@@ -71,7 +72,7 @@ typedef struct {
     uint32_t forward;         /* from a store's data to a load's result */
     uint32_t vector_forward;
     uint32_t failed_forward; /* for a load that is wider than the store */
-    uint32_t renamed_pairs; /* loads, off the stack, that can be forwarded at no cost; at most 32 */
+    uint32_t renamed_pairs; /* loads, off the stack, that can be forwarded at no cost */
     uint32_t rename_distance; /* the most stores back that a renamed load can reach */
     uint32_t store_queue;     /* at most 112 */
     uint32_t commit;          /* between stores to different lines */

@@ -44,6 +44,7 @@ const Cpu cpu_znver3 = {
             .dispatch_width = 6,      /* [1] */
             .issue_width = 5, /* mixed_* */
             .taken_slots = 1, /* short_loop */
+            .stack_width = 2, /* stack_engine */
             .window = 256,            /* [1] */
             .integer_registers = 140, /* window */
             .vector_registers = 128,

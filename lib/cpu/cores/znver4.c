@@ -44,6 +44,7 @@ const Cpu cpu_znver4 = {
             .dispatch_width = 6,      /* [1] */
             .issue_width = 5,
             .taken_slots = 1,
+            .stack_width = 2,
             .window = 320,            /* [1] */
             .integer_registers = 172, /* [1] */
             .vector_registers = 152,  /* [1] */
