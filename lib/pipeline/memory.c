@@ -9,6 +9,8 @@ enum {
     OUTER_STREAM_GAP = 3, /* the second level's prefetcher fetches this far ahead, used or not */
 };
 
+_Static_assert((int)LINES_PER_PAGE == HINTED_PAGE_LINES, "hints are hidden a page at a time");
+
 void shared_memory_init(SharedMemory *shared, const Cpu *cpu)
 {
     last_level_init(&shared->l3, cpu->memory.l3_share * (1024 >> LINE_SHIFT), (Time)cpu->memory.l3_lifetime * CYCLE);
@@ -103,6 +105,8 @@ static Time translate_data(Memory *memory, const MemoryAccess *access)
     if (outcome == TLB_FIRST)
         return access->issued;
     memory->counters.dtlb_misses++;
+    timed_cache_hide(&memory->l1d, memory->data_tlb.evicted);
+    timed_cache_show(&memory->l1d, page);
     if (outcome == TLB_SECOND)
         return access->issued + translation->second_latency;
     warm_if_new(memory, page, access);

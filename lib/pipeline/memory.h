@@ -51,8 +51,7 @@ typedef struct {
 static ALWAYS_INLINE const TimedLine *memory_quick_hit(Memory *memory, uint64_t address, Time now)
 {
     TimedLine *line = timed_cache_hinted(&memory->l1d, address >> LINE_SHIFT);
-    if (unlikely(line->line != (uint32_t)(address >> LINE_SHIFT)) ||
-        unlikely(!tlb_surely_hits(&memory->data_tlb, address >> PAGE_SHIFT)))
+    if (unlikely(line->line != (uint32_t)(address >> LINE_SHIFT)))
         return NULL;
     line->last_use = (uint32_t)now;
     return line;

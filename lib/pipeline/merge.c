@@ -66,13 +66,18 @@ static void drop(Step *step)
     *step = (Step){.kind = STEP_DROPPED, .target = REGISTER_DISCARD};
 }
 
-/* The reader of a copy reads the original. A constant is a copy of nothing, as long as it is
- * there at once. */
+/* A constant is a copy of nothing, as long as it is there at once. */
+static bool is_copy(const Step *step)
+{
+    return step->kind == STEP_COMPUTE && !step->sources[1] &&
+           step->latency <= (step->sources[0] ? 0 : CYCLE);
+}
+
+/* The reader of a copy reads the original. */
 static bool bypass_copy(Step *copy, Step *reader)
 {
     Register original = copy->sources[0];
-    if (copy->kind != STEP_COMPUTE || copy->sources[1] || copy->latency > (original ? 0 : CYCLE) ||
-        is_written_between(copy, reader, original))
+    if (!is_copy(copy) || is_written_between(copy, reader, original))
         return false;
     for (unsigned index = 0; index < COUNT_OF(reader->sources); index++)
         if (reader->sources[index] == copy->target)
@@ -119,6 +124,8 @@ Step *merge_steps(Step *first, Step *end, const BlockPlan *plan)
     for (Step *step = first; step < end; step++) {
         if (step->kind == STEP_LOAD && !step->sources[1] && !step->sources[2] && step->size != PAIR_SIZE)
             step->kind = STEP_PLAIN_LOAD;
+        if (is_copy(step))
+            step->kind = STEP_COPY;
         if (step->kind != STEP_DROPPED)
             *kept++ = *step;
     }

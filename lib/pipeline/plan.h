@@ -32,8 +32,10 @@ typedef enum {
     STEP_PLAIN_LOAD = 1 << 0, /* without an index or an operand, and not of a pair */
     STEP_LOAD = 1 << 1,
     STEP_STORE = 1 << 2,
-    STEP_PUSH = 1 << 3, /* these two only keep a register's time on the stack, which always hits */
-    STEP_POP = 1 << 4,
+    STEP_COPY = 1 << 3, /* with no latency, and so never late */
+    STEP_STACK = 1 << 4, /* these two only keep a register's time on the stack, which always hits */
+    STEP_PUSH = STEP_STACK,
+    STEP_POP = STEP_STACK | 1 << 5,
     STEP_GROUP = 1 << 5, /* the steps that follow are dispatched later */
     STEP_COMPUTE_THREE = 1 << 6,
     STEP_SPECIAL = 1 << 7,

@@ -161,28 +161,32 @@ static ALWAYS_INLINE void complete(Pipeline *pipeline, Run run, const Step *step
 static ALWAYS_INLINE void run_step(Pipeline *pipeline, Run run, const Step *step)
 {
     Core *core = pipeline->core;
-    if (step->kind == STEP_COMPUTE) {
-        complete(pipeline, run, step, issue_time(pipeline, step));
-    } else if (step->kind & STEP_PLAIN_LOAD) {
+    unsigned kind = step->kind;
+    if (kind & STEP_PLAIN_LOAD) {
         Time issued = later(source_time(pipeline, step, 0), pipeline->dispatched);
         complete(pipeline, run, step, load(pipeline, run, step, issued));
-    } else if (step->kind & STEP_LOAD) {
+    } else if (kind == STEP_COMPUTE) {
+        complete(pipeline, run, step, issue_time(pipeline, step));
+    } else if (kind & STEP_COPY) {
+        core->ready[step->target] = source_time(pipeline, step, 0);
+    } else if (kind & STEP_STORE) {
+        store(pipeline, run, step);
+    } else if (kind & STEP_STACK) {
+        Time *word = pushed_word(&core->stores, run.addresses[step->access]);
+        if (kind == STEP_PUSH)
+            *word = source_time(pipeline, step, 2);
+        else
+            core->ready[step->target] = *word + step->forward;
+    } else if (likely(kind & STEP_LOAD)) {
         Time loaded = load(pipeline, run, step, issue_time(pipeline, step));
         if (unlikely(step->size == PAIR_SIZE))
             loaded = second_word_forwarded(core, run, step, loaded);
         complete(pipeline, run, step, later(loaded, source_time(pipeline, step, 2)));
-    } else if (step->kind & STEP_STORE) {
-        store(pipeline, run, step);
-    } else if (step->kind & STEP_PUSH) {
-        *pushed_word(&core->stores, run.addresses[step->access]) = source_time(pipeline, step, 2);
-    } else if (step->kind & STEP_POP) {
-        core->ready[step->target] =
-            *pushed_word(&core->stores, run.addresses[step->access]) + step->forward;
-    } else if (step->kind & STEP_GROUP) {
+    } else if (kind & STEP_GROUP) {
         close_group(pipeline);
         open_group(pipeline, (uint64_t)step->group.window_use << WINDOW_SHIFT,
                    step->group.dispatch_time);
-    } else if (likely(step->kind & STEP_COMPUTE_THREE)) {
+    } else if (likely(kind & STEP_COMPUTE_THREE)) {
         complete(pipeline, run, step,
                  later(issue_time(pipeline, step), source_time(pipeline, step, 2)));
     } else {

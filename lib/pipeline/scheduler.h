@@ -14,7 +14,7 @@ enum {
 typedef struct {
     uint32_t held; /* with what has been freed since `tick` */
     uint64_t tick;
-    uint16_t freed[TICKS];
+    uint32_t freed[TICKS];
 } Scheduler;
 
 static ALWAYS_INLINE uint64_t tick_of(Time time)

@@ -39,7 +39,7 @@ TlbOutcome tlb_translate(Tlb *tlb, uint64_t page)
     if (tlb->sharers[page % TLB_PLACES] && is_resident(tlb, page))
         return TLB_FIRST;
 
-    uint64_t evicted = tlb->resident[tlb->oldest];
+    uint64_t evicted = tlb->evicted = tlb->resident[tlb->oldest];
     if (evicted)
         tlb->sharers[evicted % TLB_PLACES]--;
     if (tlb_surely_hits(tlb, evicted))
