@@ -13,11 +13,11 @@ static unsigned draft_length(const BlockDraft *draft)
 
 static void grow_quick_stops(Code *code)
 {
-    char *memory = mem_alloc((code->quick_capacity + 1) *
-                             (sizeof(QuickStop) + sizeof(Claims) + sizeof(ModelStop)));
+    size_t each = sizeof(QuickStop) + sizeof(Claims) + (code->options.chip ? sizeof(ModelStop) : 0);
+    char *memory = mem_alloc((code->quick_capacity + 1) * each);
     QuickStop *quick_stops = (QuickStop *)(memory + -(uintptr_t)memory % sizeof(QuickStop));
-    Claims *claims = (Claims *)(quick_stops + code->quick_capacity);
-    ModelStop *model_stops = (ModelStop *)(claims + code->quick_capacity);
+    ModelStop *model_stops = (ModelStop *)(quick_stops + code->quick_capacity);
+    Claims *claims = (Claims *)(model_stops + (code->options.chip ? code->quick_capacity : 0));
     for (size_t i = 0; i < code->stops.count; i++) {
         quick_stops[i] = code->quick_stops[i];
         claims[i] = code->claims[i];
@@ -173,8 +173,14 @@ static void complete_stop(Code *code, Stop *stop)
         .flags = (stop->sets_stack_pointer ? QUICK_SETS_STACK_POINTER : 0) |
                  (block->is_entry ? QUICK_IS_ENTRY : 0),
     };
-    if (block->plan && stop->instructions == block->instruction_count)
-        code->model_stops[stop->number] = (ModelStop){.plan = block->plan, .target = stop->target};
+    if (block->plan)
+        code->model_stops[stop->number] = (ModelStop){
+            .plan = stop->instructions == block->instruction_count
+                        ? block->plan
+                        : pipeline_plan_part(code->options.chip, block->plan, stop->instructions),
+            .target = stop->target,
+            .waits[WAY_UNCOLLECTED] = code->options.unused_waits,
+        };
     sum_instructions(stop, quick);
     sum_accesses(stop, quick);
     code->largest_sum = GREATER(code->largest_sum, GREATER(stop->accesses, stop->instructions));

@@ -127,11 +127,15 @@ typedef struct {
     Tally *by_way[2];
 } Claims;
 
-/* All that the pipeline model needs of a stop. */
+enum { WAY_UNCOLLECTED = 2 };
+
+/* All that the pipeline model needs of a stop. It is as large as a QuickStop, so that one offset
+ * finds both. */
 typedef struct {
-    BlockPlan *plan; /* NULL if the stop comes before the block's end */
-    uint64_t target;       /* 0 if it is computed */
-    uint64_t *waits[2]; /* in the tallies whose counts the QuickStop holds */
+    _Alignas(QuickStop) BlockPlan *plan;
+    uint64_t target; /* 0 if it is computed */
+    /* In the tallies whose counts the QuickStop holds, and at WAY_UNCOLLECTED in none. */
+    uint64_t *waits[3];
 } ModelStop;
 
 struct Block {
@@ -163,6 +167,7 @@ typedef struct {
     const EventSet *events;
     const Cpu *cpu;            /* with GROUP_COSTS */
     Chip *chip;                /* with GROUP_MODEL */
+    uint64_t *unused_waits;    /* likewise */
     unsigned fetch_line_shift; /* with GROUP_CACHE */
     unsigned alignment_shift;  /* of instructions */
     bool marks_branches;

@@ -37,6 +37,7 @@ Engine *engine_new(const EngineOptions *options)
         .events = &engine->events,
         .cpu = options->cpu,
         .chip = engine->chip,
+        .unused_waits = engine->unused_counters + waits_start(MAX_BLOCK_INSTRUCTIONS),
         .fetch_line_shift = engine->caches.caches[CACHE_I1].line_shift,
         .alignment_shift = options->alignment_shift,
         .marks_branches = options->graph.collect_branches,

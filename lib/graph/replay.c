@@ -84,38 +84,52 @@ static ALWAYS_INLINE const uint64_t *follow_through_stub(Loop *loop, const Arc *
 /* The last record of a run. */
 typedef struct {
     const uint64_t *record, *next;
-    const QuickStop *quick;
-    Transfer transfer;
 } Reached;
 
 /* Runs records up to one with a transfer, or up to the last that starts before `end`. */
-static ALWAYS_INLINE Reached run_to_transfer(Loop *loop, const uint64_t *record,
+static ALWAYS_INLINE Reached run_to_transfer(Loop *loop, Pipeline *pipeline, const uint64_t *record,
                                              const uint64_t *end, unsigned mode)
 {
     for (;;) {
         uint64_t header = *record;
         QuickStop *quick = quick_of(loop, header);
-        run_record(loop, quick, record, mode);
+        run_record(loop, pipeline, quick, record, mode);
+        if (mode & WITH_MODEL)
+            header = *record; /* cheaper than keeping it */
         if (header_transfer(header) != TRANSFER_NONE) {
             const uint64_t *next = record + record_words(loop, record, mode);
             if (mode & WITH_BRANCHES)
                 run_transfer_branches(loop, quick, record, next, mode);
-            return (Reached){record, next, quick, header_transfer(header)};
+            return (Reached){record, next};
         }
         if (mode & WITH_BRANCHES)
             run_conditional_branches(loop, quick, record);
         const uint64_t *next =
             record + (mode & MAY_HOLD_ADDRESSES ? record_words(loop, record, mode) : 1);
         if (unlikely(next >= end))
-            return (Reached){record, next, quick, TRANSFER_NONE};
+            return (Reached){record, next};
         record = next;
     }
+}
+
+/* The model needs all the registers, so its run_to_transfer is a function of its own. */
+typedef Reached ModelRun(Loop *loop, const uint64_t *record, const uint64_t *end);
+
+static ALWAYS_INLINE Reached model_to_transfer(Loop *loop, const uint64_t *record,
+                                               const uint64_t *end, unsigned mode)
+{
+    loop->way = loop->key % 2;
+    loop->waits_way = loop->collecting ? loop->way : WAY_UNCOLLECTED;
+    Pipeline pipeline = pipeline_open(loop->core);
+    Reached reached = run_to_transfer(loop, &pipeline, record, end, mode);
+    pipeline_close(&pipeline);
+    return reached;
 }
 
 /* Replays the records that start before `stretch_end`, and returns the next. */
 static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next,
                                             const uint64_t *stretch_end, const uint64_t *trace_end,
-                                            unsigned mode)
+                                            ModelRun *model_run, unsigned mode)
 {
     Loop loop = {
         .engine = engine,
@@ -125,8 +139,9 @@ static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next
         .history = engine->predictor.history,
     };
     if (mode & WITH_MODEL) {
-        loop.model_stops = engine->code.model_stops;
-        loop.pipeline = pipeline_open(loop.thread->core);
+        loop.to_model_stops = (char *)engine->code.model_stops - (char *)loop.quick_stops;
+        loop.core = loop.thread->core;
+        core_resume(loop.core);
     }
     note_collection(&loop);
     /* One test finds the end of the stretch, or that there are misses to charge. */
@@ -135,30 +150,31 @@ static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next
         limit = accesses_next_miss(&engine->misses, limit);
     const uint64_t *record;
     for (bool is_last = false; !is_last;) {
-        Reached reached = run_to_transfer(&loop, next, stretch_end, mode);
+        Reached reached = mode & WITH_MODEL ? model_run(&loop, next, stretch_end)
+                                            : run_to_transfer(&loop, NULL, next, stretch_end, mode);
         record = reached.record;
         next = reached.next;
+        const QuickStop *quick = quick_of(&loop, *record);
+        Transfer transfer = header_transfer(*record);
         if (unlikely(next > limit)) {
             if (mode & WITH_CACHES) {
                 accesses_charge(engine, next, loop.key);
                 limit = accesses_next_miss(&engine->misses, stretch_end - 1);
             }
             is_last = next >= stretch_end;
-            if (next >= trace_end || reached.transfer == TRANSFER_NONE)
+            if (next >= trace_end || transfer == TRANSFER_NONE)
                 break;
         }
         const uint64_t *past_stub = NULL;
-        if (!(mode & MAY_HOLD_ADDRESSES) && reached.transfer == TRANSFER_CALL &&
-            reached.quick->arc->onward)
-            past_stub = follow_through_stub(&loop, reached.quick->arc, next, limit, mode);
+        if (!(mode & MAY_HOLD_ADDRESSES) && transfer == TRANSFER_CALL &&
+            quick->arc->onward)
+            past_stub = follow_through_stub(&loop, quick->arc, next, limit, mode);
         if (past_stub)
             next = past_stub;
         else
-            follow(&loop, reached.quick, record, next, mode);
+            follow(&loop, quick, record, next, mode);
     }
     flush(&loop, mode);
-    if (mode & WITH_MODEL)
-        pipeline_close(&loop.pipeline);
     engine->blocks_run += loop.blocks;
     engine->predictor.history = loop.history;
     loop.thread->pending = (Pending){stop_of(&loop, *record), next[-1]};
@@ -172,10 +188,14 @@ static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next
     X(20) X(28) X(29) X(30) X(31)
 // clang-format on
 #define DEFINE_REPLAY(mode)                                                                        \
+    static NEVER_INLINE Reached model_run_##mode(Loop *loop, const uint64_t *record, const uint64_t *end) \
+    { \
+        return model_to_transfer(loop, record, end, mode); \
+    } \
     static const uint64_t *replay_##mode(Engine *engine, const uint64_t *next,                     \
                                          const uint64_t *stretch_end, const uint64_t *trace_end)   \
     {                                                                                              \
-        return replay(engine, next, stretch_end, trace_end, mode);                                 \
+        return replay(engine, next, stretch_end, trace_end, model_run_##mode, mode);                                 \
     }
 #define NAME_REPLAY(mode) [mode] = replay_##mode,
 FOR_EACH_MODE(DEFINE_REPLAY)

@@ -65,24 +65,18 @@ static ALWAYS_INLINE unsigned record_words(const Loop *loop, const uint64_t *rec
 }
 
 /* Returns whether the block ended in a mispredicted branch. */
-static ALWAYS_INLINE bool run_model(Loop *loop, const uint64_t *record, unsigned mode)
+static ALWAYS_INLINE bool run_model(Loop *loop, Pipeline *pipeline, const QuickStop *quick,
+                                    const uint64_t *record, unsigned mode)
 {
-    const ModelStop *model = &loop->model_stops[header_stop(*record)];
-    if (unlikely(!model->plan)) {
-        const Stop *stop = stop_of(loop, *record);
-        pipeline_run_part(&loop->pipeline, stop->block->plan, stop->instructions);
-        return false;
-    }
-    Run run = {model->plan, record + 1, model->waits[loop->key % 2]};
-    if (unlikely(!loop->collecting))
-        run.waits = loop->engine->unused_counters + waits_start(MAX_BLOCK_INSTRUCTIONS);
-    uint64_t target = model->target;
-    if (unlikely(!target))
-        target = record[record_words(loop, record, mode) - 2];
-    pipeline_run_body(&loop->pipeline, run);
+    const ModelStop *model = (const ModelStop *)((const char *)quick + loop->to_model_stops);
+    Run run = {model->plan, record + 1, model->waits[loop->waits_way]};
+    pipeline_run_body(pipeline, run);
     if (mode & WITH_RECORDING)
-        pipeline_count_micro_ops(&loop->pipeline, run.plan);
-    return pipeline_run_ending(&loop->pipeline, run, target);
+        pipeline_count_micro_ops(pipeline, run.plan);
+    uint64_t target = model->target;
+    if (run.plan->ending != BRANCH_CONDITIONAL && !target)
+        target = record[record_words(loop, record, mode) - 2];
+    return pipeline_run_ending(pipeline, run, target);
 }
 
 static ALWAYS_INLINE void run_extras(Loop *loop, const QuickStop *quick, const uint64_t *record,
@@ -96,19 +90,21 @@ static ALWAYS_INLINE void run_extras(Loop *loop, const QuickStop *quick, const u
 }
 
 /* Does what is the same for records with and without a transfer. */
-static ALWAYS_INLINE void run_record(Loop *loop, QuickStop *quick, const uint64_t *record,
+static ALWAYS_INLINE void run_record(Loop *loop, Pipeline *pipeline, QuickStop *quick, const uint64_t *record,
                                      unsigned mode)
 {
-    if (unlikely(quick->keys[loop->key % 2] != loop->key))
+    size_t way = mode & WITH_MODEL ? loop->way : loop->key % 2;
+    if (unlikely(quick->keys[way] != loop->key))
         counts_claim(&loop->engine->code, stop_of(loop, *record), thread_context(loop->thread));
-    quick->counts[loop->key % 2] += loop->collecting;
+    quick->counts[way] += loop->collecting;
     if ((mode & WITH_RECORDING) && unlikely(recording_interval_is_full(loop->thread))) {
+        pipeline_close(pipeline);
         flush(loop, mode);
         recording_close_interval(loop->thread);
     }
     loop->sums += *(const Words *)&quick->sums;
     loop->blocks++;
-    bool mispredicted = (mode & WITH_MODEL) && run_model(loop, record, mode);
+    bool mispredicted = (mode & WITH_MODEL) && run_model(loop, pipeline, quick, record, mode);
     if ((mode & WITH_RECORDING) && loop->collecting)
         recording_count_block(&loop->engine->graph, loop->thread, stop_of(loop, *record), quick,
                               mispredicted);

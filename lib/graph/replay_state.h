@@ -15,7 +15,7 @@ enum {
     MAY_HOLD_ADDRESSES = WITH_MODEL | WITH_EXTRAS,
 };
 
-/* The loop's state. It stays in registers, so only inline functions may see it. */
+/* The loop's state. Without the model it stays in registers, so only inline functions may see it. */
 typedef struct {
     Engine *engine;
     Thread *thread;
@@ -27,8 +27,10 @@ typedef struct {
     uint64_t mispredictions; /* since the last flush */
     uint64_t blocks;
     unsigned history;
-    const ModelStop *model_stops;
-    Pipeline pipeline;
+    /* With the model. */
+    Core *core;
+    ptrdiff_t to_model_stops; /* bytes from the QuickStops */
+    size_t way, waits_way;    /* as the key and collection have them */
 } Loop;
 
 static ALWAYS_INLINE unsigned width_of(const Loop *loop, unsigned mode)
@@ -75,7 +77,7 @@ static ALWAYS_INLINE unsigned branch_slots(unsigned mode)
 static ALWAYS_INLINE void flush_model(const Loop *loop, unsigned mode)
 {
     Time spent[CAUSE_COUNT];
-    pipeline_settle(&loop->pipeline, spent);
+    pipeline_settle(loop->core, spent);
     if (mode & (WITH_CACHES | WITH_BRANCHES | WITH_EXTRAS)) {
         for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
             loop->clock[loop->engine->events.slot[EVENT_CYUSE] + cause] += spent[cause];

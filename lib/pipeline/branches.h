@@ -77,8 +77,10 @@ static ALWAYS_INLINE Verdict predict_direction(Branches *branches, BranchRecord 
     if (record->streak == STEADY_STREAK && base == taken)
         return PREDICTED;
     record->streak = (record->streak + 1) & -(base == taken);
-    record->habit += (taken & (record->habit < VARIES_MOSTLY_TAKEN)) -
-                     (!taken & (record->habit > VARIES_MOSTLY_NOT));
+    if (taken)
+        record->habit += record->habit < VARIES_MOSTLY_TAKEN;
+    else
+        record->habit -= record->habit > VARIES_MOSTLY_NOT;
     if (tage_predict(&branches->tage, query, base, taken) != taken)
         return MISPREDICTED;
     return base == taken || is_known_early(branches, query) ? PREDICTED : PREDICTED_LATE;

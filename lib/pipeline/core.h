@@ -52,7 +52,7 @@ struct Core {
     Chip *chip;
 
     Recency op_cache;
-    BranchOperands last_operands;
+    const BlockPlan *previous; /* or NULL */
     bool is_repeating; /* in the midst of a rep string instruction */
     Time redirected;   /* when fetch last had to start afresh */
     Time ordered;      /* when the last atomic lets the next begin */

@@ -60,6 +60,9 @@ CoreCounters core_counters(const Core *core);
  * as the chip. */
 BlockPlan *pipeline_plan(Chip *chip, const BlockInstruction *instructions, unsigned count);
 
+/* For the first `count` instructions alone, as when the next faults. They have only fixed costs. */
+BlockPlan *pipeline_plan_part(Chip *chip, const BlockPlan *whole, unsigned count);
+
 /* What each execution of an instruction costs at least, in hundredths of a cycle. */
 typedef struct {
     uint16_t useful;

@@ -176,8 +176,9 @@ static void plan_branch(const BranchDescription *description, const Renamed *las
     bool uses_return_stack = plan->ending == BRANCH_CALL || plan->ending == BRANCH_INDIRECT_CALL ||
                              plan->ending == BRANCH_RETURN;
     uint32_t time = uses_return_stack ? description->call : description->taken;
-    plan->branch.hash = hash_of(last->source->address);
+    plan->branch.hash = hash_of(last->source->address) | 1;
     plan->branch.footprint = (uint8_t)((plan->end - 1) >> 2 & ((1U << description->path_bits) - 1));
+    plan->branch.taken_work = fetch_work(FETCH_CYCLE - 1, time / (CYCLE / 2), 0);
     plan->branch.taken_time = (uint16_t)time;
 }
 
@@ -237,6 +238,21 @@ BlockPlan *pipeline_plan(Chip *chip, const BlockInstruction *instructions, unsig
     plan_scheduler(&chip->cpu->back_end, planner.renamed, count, planner.shares);
     add_groups(&planner);
     return assemble(&planner);
+}
+
+BlockPlan *pipeline_plan_part(Chip *chip, const BlockPlan *whole, unsigned count)
+{
+    BlockPlan *plan = arena_alloc(&chip->plans, sizeof *plan);
+    *plan = (BlockPlan){
+        .number = chip->plan_count++,
+        .instruction_count = whole->instruction_count,
+        .end = whole->end - whole->size,
+    };
+    for (unsigned index = 0; index < count; index++) {
+        plan->progress += pipeline_fixed_cost(whole, index).useful;
+        plan->dispatch_time += dispatch_time_of(pipeline_fixed_cost(whole, index));
+    }
+    return plan;
 }
 
 FixedCost pipeline_fixed_cost(const BlockPlan *plan, unsigned index)

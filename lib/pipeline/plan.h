@@ -82,6 +82,18 @@ enum { FORWARD_IF_PREDICTED = UINT16_MAX };
 
 enum { ENDING_REPEATED_STRING = BRANCH_RETURN + 1 };
 
+/* What the front end does on its way to a taken branch, in one word that one addition advances: the
+ * time to read the code, in parts of FETCH_CYCLE; and in half cycles, the predictor's time to walk
+ * through its lines, and to decide its conditional branches. */
+typedef uint64_t FetchWork;
+
+enum { FETCH_WALK_SHIFT = 32, FETCH_BRANCHES_SHIFT = 48 };
+
+static inline FetchWork fetch_work(uint32_t reading, uint64_t walking, uint64_t deciding)
+{
+    return reading | walking << FETCH_WALK_SHIFT | deciding << FETCH_BRANCHES_SHIFT;
+}
+
 /* A branch executes when both are ready. A flag test that stands alone in its block shares the
  * operands of the branch before it. */
 typedef struct {
@@ -89,7 +101,8 @@ typedef struct {
 } BranchOperands;
 
 typedef struct {
-    uint64_t hash; /* of its address */
+    uint64_t hash; /* of its address; odd */
+    FetchWork taken_work; /* added if it is taken; rounds the reading up to a cycle */
     BranchOperands operands;
     bool shares_operands;
     uint8_t footprint;   /* what it adds to the path history */
@@ -105,17 +118,6 @@ typedef struct {
     uint8_t element_size;
     bool stores; /* through its last access */
 } PlannedString;
-
-/* What the front end does on its way to a taken branch, in one word that one addition advances: the
- * time to read the code, in parts of FETCH_CYCLE, the lines entered and the conditional branches. */
-typedef uint64_t FetchWork;
-
-enum { FETCH_LINES_SHIFT = 32, FETCH_BRANCHES_SHIFT = 48 };
-
-static inline FetchWork fetch_work(uint32_t reading, uint64_t lines, uint64_t branches)
-{
-    return reading | lines << FETCH_LINES_SHIFT | branches << FETCH_BRANCHES_SHIFT;
-}
 
 /* What the target buffers hold of one branch. */
 typedef struct {
@@ -145,7 +147,7 @@ struct BlockPlan {
     uint64_t end;           /* the address after its last byte */
     uint64_t progress;      /* its useful work, and its first group's use of the window */
     FetchWork fetch_work;   /* from the op cache */
-    uint16_t dispatch_time; /* of its first group */
+    uint32_t dispatch_time; /* of its first group */
     uint16_t taken_gap; /* dispatch time lost behind its branch, if that is taken */
     uint16_t steps_size;    /* bytes */
     uint8_t ending;         /* a BranchKind, or ENDING_REPEATED_STRING */

@@ -79,5 +79,6 @@ void plan_fetch(const FrontEndDescription *front_end, const Renamed *renamed, un
         plan->op_cache_use = (uint16_t)((reading * front_end->entry_ops + FETCH_CYCLE / 2) / FETCH_CYCLE);
     }
     uint64_t lines = ((plan->end - 1) >> LINE_SHIFT) - ((plan->end - plan->size) >> LINE_SHIFT);
-    plan->fetch_work = fetch_work(reading, lines, plan->ending == BRANCH_CONDITIONAL);
+    /* Every core described walks a line a cycle, and decides two branches. */
+    plan->fetch_work = fetch_work(reading, 2 * lines, plan->ending == BRANCH_CONDITIONAL);
 }

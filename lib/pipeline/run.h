@@ -6,8 +6,6 @@
 
 #include "pipeline/run_rare.h"
 
-enum { BRANCHES_PER_CYCLE = 2 }; /* conditional ones, on every core described */
-
 typedef struct {
     Core *core;
     Time dispatched, retired;
@@ -15,7 +13,6 @@ typedef struct {
 
 static ALWAYS_INLINE Pipeline pipeline_open(Core *core)
 {
-    core_resume(core);
     return (Pipeline){core, core->dispatched, core->retired};
 }
 
@@ -25,10 +22,9 @@ static ALWAYS_INLINE void pipeline_close(const Pipeline *pipeline)
     pipeline->core->retired = pipeline->retired;
 }
 
-/* The time since the last call. Whatever has no other cause is a dependence. */
-static ALWAYS_INLINE void pipeline_settle(const Pipeline *pipeline, Time by_cause[CAUSE_COUNT])
+/* The time since the last call, of a closed pipeline. Whatever has no other cause is a dependence. */
+static ALWAYS_INLINE void pipeline_settle(Core *core, Time by_cause[CAUSE_COUNT])
 {
-    Core *core = pipeline->core;
     Time explained = by_cause[CAUSE_USEFUL_WORK] = useful_work_of(core->progress);
     core->progress -= explained;
 #pragma GCC unroll 3
@@ -36,8 +32,8 @@ static ALWAYS_INLINE void pipeline_settle(const Pipeline *pipeline, Time by_caus
         explained += by_cause[cause] = core->waited[cause];
         core->waited[cause] = 0;
     }
-    by_cause[CAUSE_DEPENDENCES] = pipeline->retired - core->settled - explained;
-    core->settled = pipeline->retired;
+    by_cause[CAUSE_DEPENDENCES] = core->retired - core->settled - explained;
+    core->settled = core->retired;
 }
 
 #define RARELY(statement)                                                                          \
@@ -57,9 +53,9 @@ static ALWAYS_INLINE Time *window_cell(Core *core, uint64_t progress)
 static ALWAYS_INLINE void open_group(Pipeline *pipeline, uint64_t progress, Time duration)
 {
     Core *core = pipeline->core;
-    core->progress += progress;
     if (unlikely(scheduler_may_be_full(&core->scheduler)))
         pipeline->dispatched = scheduler_room(&core->scheduler, pipeline->dispatched);
+    core->progress += progress;
     pipeline->dispatched =
         later(pipeline->dispatched, *window_cell(core, core->progress)) + duration;
     pipeline->retired += duration;
@@ -214,77 +210,62 @@ static ALWAYS_INLINE void pipeline_run_body(Pipeline *pipeline, Run run)
 static ALWAYS_INLINE void fetch_target(Pipeline *pipeline, Run run)
 {
     Core *core = pipeline->core;
-    FetchWork work = core->fetch_work;
+    FetchWork work = core->fetch_work + run.plan->branch.taken_work;
     core->fetch_work = 0;
-    uint32_t reading = ((uint32_t)work + FETCH_CYCLE - 1) / FETCH_CYCLE * CYCLE;
-    uint32_t walking = (uint16_t)(work >> FETCH_LINES_SHIFT) * CYCLE + run.plan->branch.taken_time;
-    uint32_t deciding = (uint32_t)(work >> FETCH_BRANCHES_SHIFT) * (CYCLE / BRANCHES_PER_CYCLE);
-    Time fetched = core->fetched + GREATER(reading, GREATER(walking, deciding));
+    uint32_t reading = (uint32_t)work / FETCH_CYCLE * 2;
+    uint32_t predicting = GREATER((uint16_t)(work >> FETCH_WALK_SHIFT), work >> FETCH_BRANCHES_SHIFT);
+    Time fetched = core->fetched + (Time)GREATER(reading, predicting) * (CYCLE / 2);
     core->fetched = later(fetched, pipeline->dispatched - core->queue_time);
     pipeline->dispatched = later(pipeline->dispatched + run.plan->taken_gap, fetched);
-    Time wait = later(pipeline->dispatched + RETIRE_DEPTH, pipeline->retired) - pipeline->retired;
-    run.waits[wait_offset(1, CAUSE_FRONT_END, 0)] += wait; /* the last instruction's, of any count */
+    Time retired = later(pipeline->dispatched + RETIRE_DEPTH, pipeline->retired);
+    Time wait = retired - pipeline->retired;
+    pipeline->retired = retired;
     core->waited[CAUSE_FRONT_END] += wait;
-    pipeline->retired += wait;
+    run.waits[wait_offset(1, CAUSE_FRONT_END, 0)] += wait; /* the last one's, of any count */
 }
 
-static ALWAYS_INLINE bool follow_taken(Pipeline *pipeline, Run run, uint64_t target,
-                                       Verdict verdict, bool is_direct)
+/* These return false if the branch goes wrong. */
+
+static ALWAYS_INLINE bool take(Pipeline *pipeline, Run run, uint64_t target, bool is_right,
+                               bool is_direct)
 {
     Core *core = pipeline->core;
+    BranchRecord *record = &run.plan->record.branch;
     record_taken(&core->branches, &run.plan->branch, target);
-    bool is_found =
-        recency_is_young(&core->branches.first_targets, run.plan->record.branch.in_first);
-    if (unlikely(!is_found))
-        is_found = run_find_target(core, &run.plan->record.branch, is_direct);
-    if (unlikely(!is_found || verdict == MISPREDICTED))
+    if (unlikely(!recency_is_young(&core->branches.first_targets, record->in_first)) &&
+        !run_find_target(core, record, is_direct))
+        return false;
+    if (unlikely(!is_right))
         return false;
     fetch_target(pipeline, run);
     return true;
 }
 
-static ALWAYS_INLINE Verdict with_bubble(Core *core, Verdict verdict, uint32_t bubble)
+static ALWAYS_INLINE bool fall_through(Core *core, BlockPlan *plan)
 {
-    if (verdict == PREDICTED_LATE)
-        core->fetched += bubble;
-    return verdict;
+    return plan->record.branch.habit == NEVER_TAKEN || run_fall_through(core, plan);
 }
 
-/* The look-up for an indirect call overlaps the extra time that any call takes. */
-static ALWAYS_INLINE uint32_t indirect_bubble(const Branches *branches, const PlannedBranch *branch)
+static ALWAYS_INLINE bool take_conditional(Pipeline *pipeline, Run run, uint64_t target)
 {
-    const BranchDescription *description = &branches->description;
-    return GREATER(description->taken + description->indirect_bubble, branch->taken_time) -
-           branch->taken_time;
+    if (run.plan->record.branch.habit == ALWAYS_TAKEN)
+        return take(pipeline, run, target, true, false);
+    return take(pipeline, run, target, run_take_conditional(pipeline->core, run.plan), false);
 }
 
-static ALWAYS_INLINE bool is_predicted(Pipeline *pipeline, Run run, uint64_t target)
+static ALWAYS_INLINE bool take_other(Pipeline *pipeline, Run run, uint64_t target)
 {
     Core *core = pipeline->core;
     BlockPlan *plan = run.plan;
-    Branches *branches = &core->branches;
-    BranchRecord *record = &plan->record.branch;
-    if (likely(plan->ending == BRANCH_CONDITIONAL)) {
-        if (target == plan->end)
-            return with_bubble(core, predict_direction(branches, record, &plan->branch, false),
-                               branches->description.history_bubble) != MISPREDICTED;
-        Verdict verdict = predict_direction(branches, record, &plan->branch, true);
-        return follow_taken(pipeline, run, target,
-                            with_bubble(core, verdict, branches->description.history_bubble), false);
-    }
     if (plan->ending == BRANCH_CALL || plan->ending == BRANCH_INDIRECT_CALL)
-        push_return(branches, plan->end);
-    if (plan->ending == BRANCH_RETURN ? pop_return(branches, target)
+        push_return(&core->branches, plan->end);
+    if (plan->ending == BRANCH_RETURN ? pop_return(&core->branches, target)
                                       : plan->ending == BRANCH_CALL || plan->ending == BRANCH_JUMP)
-        return follow_taken(pipeline, run, target, PREDICTED, true);
+        return take(pipeline, run, target, true, true);
     if (plan->ending == ENDING_REPEATED_STRING)
         RARELY(run_string(core, target == plan->end));
     else if (plan->ending != BRANCH_NONE)
-        return follow_taken(pipeline, run, target,
-                            with_bubble(core,
-                                        predict_target(branches, record, &plan->branch, target),
-                                        indirect_bubble(branches, &plan->branch)),
-                            false);
+        return take(pipeline, run, target, run_take_indirect(core, plan, target), false);
     return true;
 }
 
@@ -292,10 +273,16 @@ static ALWAYS_INLINE bool is_predicted(Pipeline *pipeline, Run run, uint64_t tar
 static ALWAYS_INLINE bool pipeline_run_ending(Pipeline *pipeline, Run run, uint64_t target)
 {
     Core *core = pipeline->core;
-    bool is_right = is_predicted(pipeline, run, target);
+    bool is_right;
+    if (unlikely(run.plan->ending != BRANCH_CONDITIONAL))
+        is_right = take_other(pipeline, run, target);
+    else if (target == run.plan->end)
+        is_right = fall_through(core, run.plan);
+    else
+        is_right = take_conditional(pipeline, run, target);
     if (unlikely(!is_right))
         RARELY(run_redirect(core));
-    core->last_operands = run.plan->branch.operands;
+    core->previous = run.plan;
     return !is_right;
 }
 
@@ -303,16 +290,4 @@ static ALWAYS_INLINE bool pipeline_run_ending(Pipeline *pipeline, Run run, uint6
 static ALWAYS_INLINE void pipeline_count_micro_ops(const Pipeline *pipeline, const BlockPlan *plan)
 {
     pipeline->core->memory.counters.micro_ops += plan->micro_ops;
-}
-
-/* Runs only the first `count` instructions, as when one faults. They cost what is fixed. */
-static ALWAYS_INLINE void pipeline_run_part(Pipeline *pipeline, const BlockPlan *plan,
-                                            unsigned count)
-{
-    for (unsigned index = 0; index < count; index++) {
-        FixedCost cost = pipeline_fixed_cost(plan, index);
-        pipeline->core->progress += cost.useful;
-        pipeline->dispatched += dispatch_time_of(cost);
-        pipeline->retired += dispatch_time_of(cost);
-    }
 }

@@ -134,6 +134,36 @@ void run_special_step(Core *core, const Step *step)
         keep_order(core, step);
 }
 
+static ALWAYS_INLINE bool decide(Core *core, BlockPlan *plan, bool taken)
+{
+    Verdict verdict = predict_direction(&core->branches, &plan->record.branch, &plan->branch, taken);
+    if (verdict == PREDICTED_LATE)
+        core->fetched += core->branches.description.history_bubble;
+    return verdict != MISPREDICTED;
+}
+
+bool run_fall_through(Core *core, BlockPlan *plan)
+{
+    return decide(core, plan, false);
+}
+
+bool run_take_conditional(Core *core, BlockPlan *plan)
+{
+    return decide(core, plan, true);
+}
+
+bool run_take_indirect(Core *core, BlockPlan *plan, uint64_t target)
+{
+    const BranchDescription *description = &core->branches.description;
+    Verdict verdict = predict_target(&core->branches, &plan->record.branch, &plan->branch, target);
+    /* The look-up overlaps the extra time that a call takes. */
+    if (verdict == PREDICTED_LATE)
+        core->fetched +=
+            GREATER(description->taken + description->indirect_bubble, plan->branch.taken_time) -
+            plan->branch.taken_time;
+    return verdict != MISPREDICTED;
+}
+
 bool run_find_target(Core *core, BranchRecord *record, bool is_direct)
 {
     Branches *branches = &core->branches;
@@ -151,7 +181,9 @@ bool run_find_target(Core *core, BranchRecord *record, bool is_direct)
 void run_redirect(Core *core)
 {
     const PlannedBranch *branch = &core->run.plan->branch;
-    BranchOperands operands = branch->shares_operands ? core->last_operands : branch->operands;
+    BranchOperands operands = branch->operands;
+    if (branch->shares_operands && core->previous && core->previous->ending == BRANCH_CONDITIONAL)
+        operands = core->previous->branch.operands;
     Time issued =
         later(later(core->ready[operands.first], core->ready[operands.second]), core->dispatched);
     core->redirected = core->fetched =

@@ -12,6 +12,10 @@ static ALWAYS_INLINE uint32_t site_of(const BlockPlan *plan, const Step *step)
 
 /* The block is not young in the op cache. */
 void run_fetch_slowly(Core *core);
+/* Each asks a predictor, and returns whether that was right. */
+bool run_fall_through(Core *core, BlockPlan *plan);
+bool run_take_conditional(Core *core, BlockPlan *plan);
+bool run_take_indirect(Core *core, BlockPlan *plan, uint64_t target);
 /* The taken branch is not young in the first target buffer. Returns false if that makes it go
  * wrong. */
 bool run_find_target(Core *core, BranchRecord *record, bool is_direct);

@@ -24,7 +24,7 @@ typedef struct {
 
 /* A branch and what led to it. The newest history is in the low bits. */
 typedef struct {
-    uint64_t key; /* a hash of the branch's address */
+    uint64_t key; /* a hash of the branch's address; odd */
     uint64_t directions, path;
 } TageQuery;
 
@@ -33,13 +33,14 @@ static ALWAYS_INLINE uint32_t tage_hash(TageQuery query, unsigned table)
 {
     static const unsigned direction_lengths[TAGE_TABLES - 1] = {4, 11, 26};
     static const unsigned path_lengths[TAGE_TABLES - 1] = {6, 12, TAGE_PATH_BITS};
+    /* What a table does not see is all ones, so the product is never of 0. */
     uint64_t seen = query.directions << TAGE_PATH_BITS | (query.path & ((1 << TAGE_PATH_BITS) - 1));
     if (table + 1 < TAGE_TABLES)
-        seen &= ((UINT64_C(1) << direction_lengths[table]) - 1) << TAGE_PATH_BITS |
-                ((1 << path_lengths[table]) - 1);
+        seen |= ~(((UINT64_C(1) << direction_lengths[table]) - 1) << TAGE_PATH_BITS |
+                  ((1 << path_lengths[table]) - 1));
     else
-        seen ^= query.directions >> 28;
-    return (uint32_t)((seen * UINT64_C(0x9e3779b97f4a7c15) + query.key) >> (48 - TAGE_INDEX_BITS));
+        seen = ~(seen ^ query.directions >> 28);
+    return (uint32_t)(seen * query.key >> (48 - TAGE_INDEX_BITS));
 }
 
 /* tage_predict, when the longest match is not both sure and right. */
