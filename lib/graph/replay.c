@@ -140,6 +140,7 @@ static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next
     };
     if (mode & WITH_MODEL) {
         loop.to_model_stops = (char *)engine->code.model_stops - (char *)loop.quick_stops;
+        loop.trace_end = trace_end;
         loop.core = loop.thread->core;
         core_resume(loop.core);
     }

@@ -64,12 +64,30 @@ static ALWAYS_INLINE unsigned record_words(const Loop *loop, const uint64_t *rec
     return header_words(*record);
 }
 
+/* Code that misses the modelled op cache is likely to miss the host's caches too. Past the trace's
+ * end lie stale words, so only what cannot fault is read. */
+static ALWAYS_INLINE void prepare_next_records(const Loop *loop, const uint64_t *record)
+{
+    record += header_words(*record);
+    if (record >= loop->trace_end)
+        return;
+    const ModelStop *next = model_of(loop, quick_of(loop, *record));
+    __builtin_prefetch(&next->plan->record);
+    __builtin_prefetch(next->plan->steps);
+    __builtin_prefetch(next->waits[loop->waits_way]);
+    const QuickStop *later = quick_of(loop, (uint32_t)record[header_words(*record)]);
+    __builtin_prefetch(later);
+    __builtin_prefetch(model_of(loop, later));
+}
+
 /* Returns whether the block ended in a mispredicted branch. */
 static ALWAYS_INLINE bool run_model(Loop *loop, Pipeline *pipeline, const QuickStop *quick,
                                     const uint64_t *record, unsigned mode)
 {
-    const ModelStop *model = (const ModelStop *)((const char *)quick + loop->to_model_stops);
+    const ModelStop *model = model_of(loop, quick);
     Run run = {model->plan, record + 1, model->waits[loop->waits_way]};
+    if (unlikely(pipeline_is_cold(pipeline, run.plan)))
+        prepare_next_records(loop, record);
     pipeline_run_body(pipeline, run);
     if (mode & WITH_RECORDING)
         pipeline_count_micro_ops(pipeline, run.plan);

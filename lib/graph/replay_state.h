@@ -29,6 +29,7 @@ typedef struct {
     unsigned history;
     /* With the model. */
     Core *core;
+    const uint64_t *trace_end;
     ptrdiff_t to_model_stops; /* bytes from the QuickStops */
     size_t way, waits_way;    /* as the key and collection have them */
 } Loop;
@@ -51,6 +52,11 @@ static ALWAYS_INLINE QuickStop *quick_of(const Loop *loop, uint64_t header)
     /* &quick_stops[header_stop(header)], in two instructions */
     enum { SHIFT = HEADER_STOP_SHIFT - __builtin_ctz(sizeof(QuickStop)) };
     return (QuickStop *)((char *)loop->quick_stops + (header >> SHIFT & -sizeof(QuickStop)));
+}
+
+static ALWAYS_INLINE const ModelStop *model_of(const Loop *loop, const QuickStop *quick)
+{
+    return (const ModelStop *)((const char *)quick + loop->to_model_stops);
 }
 
 static ALWAYS_INLINE Stop *stop_of(const Loop *loop, uint64_t header)

@@ -11,7 +11,7 @@ enum {
     EARLY_DIRECTIONS = 24,
     /* After this many right answers in a row, a branch's own counter is trusted without the tagged
      * tables. No history is long enough to do better, and most branches are like that. */
-    STEADY_STREAK = UINT8_MAX,
+    STEADY_STREAK = 100,
 };
 
 /* A conditional branch is predicted not taken until it is, and then taken until it is not. Only

@@ -162,12 +162,12 @@ Time memory_access(Memory *memory, const MemoryAccess *access)
     return later(translated + hit_latency, *filled);
 }
 
-Time memory_fetch_code(Memory *memory, uint64_t address, Time requested)
+Time memory_fetch_code_slowly(Memory *memory, uint64_t line, Time requested)
 {
     const Cpu *cpu = memory->cpu;
     if (memory->always_hits)
         return requested;
-    uint64_t page = address >> PAGE_SHIFT, line = address >> LINE_SHIFT;
+    uint64_t page = line / LINES_PER_PAGE;
     if (!tlb_surely_hits(&memory->code_tlb, page)) {
         TlbOutcome outcome = tlb_translate(&memory->code_tlb, page);
         memory->counters.itlb_misses += outcome != TLB_FIRST;

@@ -60,5 +60,13 @@ static ALWAYS_INLINE const TimedLine *memory_quick_hit(Memory *memory, uint64_t 
 /* When a load would have its result. */
 Time memory_access(Memory *memory, const MemoryAccess *access);
 
-/* When the code at `address`, asked for at `requested`, can be decoded. */
-Time memory_fetch_code(Memory *memory, uint64_t address, Time requested);
+Time memory_fetch_code_slowly(Memory *memory, uint64_t line, Time requested);
+
+/* When the line of code, asked for at `requested`, can be decoded. */
+static ALWAYS_INLINE Time memory_fetch_code(Memory *memory, uint64_t line, Time requested)
+{
+    if (likely(tlb_surely_hits(&memory->code_tlb, line >> (PAGE_SHIFT - LINE_SHIFT)) &&
+               cache_touch_hinted(&memory->l1i, line)))
+        return requested;
+    return memory_fetch_code_slowly(memory, line, requested);
+}

@@ -190,12 +190,17 @@ static ALWAYS_INLINE void run_step(Pipeline *pipeline, Run run, const Step *step
     }
 }
 
+static ALWAYS_INLINE bool pipeline_is_cold(const Pipeline *pipeline, const BlockPlan *plan)
+{
+    return !recency_is_young(&pipeline->core->op_cache, plan->record.in_op_cache);
+}
+
 /* All of the block but its ending. */
 static ALWAYS_INLINE void pipeline_run_body(Pipeline *pipeline, Run run)
 {
     Core *core = pipeline->core;
     const BlockPlan *plan = run.plan;
-    if (likely(recency_is_young(&core->op_cache, plan->record.in_op_cache)))
+    if (likely(!pipeline_is_cold(pipeline, plan)))
         core->fetch_work += plan->fetch_work;
     else
         RARELY(run_fetch_slowly(core));

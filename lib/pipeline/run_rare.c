@@ -24,13 +24,13 @@ static ALWAYS_INLINE void delay_dispatch(Core *core, Time time, unsigned instruc
 
 /* When the block's lines are in the instruction cache. The predictor runs ahead and asks for them
  * early, unless it has only just been set right. */
-static Time code_arrival(Core *core, Time wanted)
+static Time code_arrival(Core *core, const BlockPlan *plan, Time wanted)
 {
-    const BlockPlan *plan = core->run.plan;
     Time requested = later(core->redirected, wanted - core->cpu->front_end.run_ahead), arrival = 0;
-    for (uint64_t line = (plan->end - plan->size) >> LINE_SHIFT; line << LINE_SHIFT < plan->end;
-         line++)
-        arrival = later(arrival, memory_fetch_code(&core->memory, line << LINE_SHIFT, requested));
+    uint64_t line = (plan->end - plan->size) >> LINE_SHIFT;
+    do
+        arrival = later(arrival, memory_fetch_code(&core->memory, line, requested));
+    while (++line << LINE_SHIFT < plan->end);
     return arrival;
 }
 
@@ -54,7 +54,7 @@ void run_fetch_slowly(Core *core)
     core->fetched += (Time)(reading / FETCH_CYCLE) * CYCLE;
     core->fetched = later(core->fetched, core->dispatched - core->queue_time);
     core->fetched =
-        later(core->fetched, code_arrival(core, core->fetched) + front_end->decode_depth);
+        later(core->fetched, code_arrival(core, plan, core->fetched) + front_end->decode_depth);
     reading = reading % FETCH_CYCLE + plan->decode_time;
     core->fetch_work = fetch_work(reading, 0, 0);
     Time decoded = core->fetched + (Time)reading * CYCLE / FETCH_CYCLE;

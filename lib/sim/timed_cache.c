@@ -1,6 +1,6 @@
 #include "sim/timed_cache.h"
 
-#include <string.h>
+#include <stddef.h>
 
 void timed_cache_init(TimedCache *cache, CacheGeometry geometry)
 {
@@ -10,22 +10,25 @@ void timed_cache_init(TimedCache *cache, CacheGeometry geometry)
 
 void timed_cache_empty(TimedCache *cache)
 {
-    memset(cache->lines, 0, sizeof cache->lines);
+    for (size_t place = 0; place < COUNT_OF(cache->lines); place++)
+        cache->lines[place].line = 0; /* its last use makes it older than any new line */
 }
 
 /* The line's place, or else the least recently used. */
 static TimedLine *place_for(TimedCache *cache, uint32_t line, uint32_t now)
 {
     TimedLine *set = &cache->lines[1 + (size_t)(line & cache->set_mask) * cache->ways];
-    uint64_t highest = 0;
-#pragma GCC unroll 4
-    for (uint32_t way = 0, ways = cache->ways; way < ways; way++) {
-        uint64_t age = set[way].line ? now - set[way].last_use : UINT32_MAX;
-        if (unlikely(set[way].line == line))
-            return &set[way];
-        highest = GREATER(age << 32 | way, highest);
+    TimedLine *oldest = set;
+    uint32_t highest_age = 0;
+#pragma GCC unroll 2
+    for (TimedLine *way = set, *end = set + cache->ways; way < end; way++) {
+        if (unlikely(way->line == line))
+            return way;
+        uint32_t age = now - way->last_use;
+        oldest = age > highest_age ? way : oldest;
+        highest_age = GREATER(age, highest_age);
     }
-    return &set[(uint32_t)highest];
+    return oldest;
 }
 
 bool timed_cache_touch(TimedCache *cache, uint64_t line, uint64_t now)
