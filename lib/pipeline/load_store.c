@@ -2,11 +2,20 @@
 
 enum { REPEATS_TO_RENAME = 64 };
 
+static uint32_t place_of(uint32_t site, uint32_t places)
+{
+    return site * UINT32_C(0x9e3779b1) / (UINT32_MAX / places + 1);
+}
+
+static uint16_t distance_of(const StoreQueue *queue, const RecentStore *store)
+{
+    return (uint16_t)(queue->count - store->number);
+}
+
 /* The core knows the last `renamed_pairs` loads that it has begun to watch. */
 static bool is_foreseen(StoreQueue *queue, uint32_t site, uint32_t address, uint32_t distance)
 {
-    uint32_t mixed = site * UINT32_C(0x9e3779b1);
-    RenamedPair *pair = &queue->pairs[mixed / (UINT32_MAX / PAIR_PLACES + 1)];
+    RenamedPair *pair = &queue->pairs[place_of(site, PAIR_PLACES)];
     if (pair->site != site || queue->pair_count - pair->number >= queue->description.renamed_pairs)
         *pair = (RenamedPair){.site = site, .number = ++queue->pair_count};
     bool repeats = pair->address == address || pair->distance == distance;
@@ -19,7 +28,7 @@ static bool is_foreseen(StoreQueue *queue, uint32_t site, uint32_t address, uint
 Time store_queue_forward(StoreQueue *queue, const RecentStore *store, const Step *load,
                          uint32_t site, Time unhindered)
 {
-    uint32_t distance = (uint32_t)queue->count - store->number;
+    uint32_t distance = distance_of(queue, store);
     Time issued = unhindered - load->load_latency;
     if (later(store->retired, store->ready) <= issued)
         return unhindered;
@@ -29,8 +38,30 @@ Time store_queue_forward(StoreQueue *queue, const RecentStore *store, const Step
         return later(queue->replay_free, store->retired + load->load_latency);
     }
     bool is_renamed = load->size == store->size && distance <= queue->description.rename_distance &&
-                      is_foreseen(queue, site, (uint32_t)store->address, distance);
+                      is_foreseen(queue, site, store->address, distance);
     return later(unhindered, store->ready + (is_renamed ? 0 : queue->description.forward));
+}
+
+void store_queue_overtaken(StoreQueue *queue, const RecentStore *store, Step *load, uint32_t site)
+{
+    Wariness *wariness = &queue->wariness[place_of(site, WARY_PLACES)];
+    uint8_t distance = (uint8_t)distance_of(queue, store);
+    if (wariness->distance != distance && queue->description.wary_runs) {
+        wariness->runs = (uint8_t)queue->description.wary_runs;
+        load->kind = STEP_LOAD | STEP_WARY;
+    }
+    wariness->distance = distance;
+}
+
+Time store_queue_release(StoreQueue *queue, Step *load, uint32_t site)
+{
+    Wariness *wariness = &queue->wariness[place_of(site, WARY_PLACES)];
+    if (!wariness->runs) {
+        load->kind = load_kind(load);
+        return 0;
+    }
+    wariness->runs--;
+    return queue->addressed + queue->description.wary_latency;
 }
 
 void store_queue_add_miss(StoreQueue *queue, Time arrival)

@@ -122,8 +122,8 @@ Step *merge_steps(Step *first, Step *end, const BlockPlan *plan)
 
     Step *kept = first;
     for (Step *step = first; step < end; step++) {
-        if (step->kind == STEP_LOAD && !step->sources[1] && !step->sources[2] && step->size != PAIR_SIZE)
-            step->kind = STEP_PLAIN_LOAD;
+        if (step->kind == STEP_LOAD)
+            step->kind = load_kind(step);
         if (is_copy(step))
             step->kind = STEP_COPY;
         if (step->kind != STEP_DROPPED)

@@ -39,6 +39,7 @@ typedef enum {
     STEP_GROUP = 1 << 5, /* the steps that follow are dispatched later */
     STEP_COMPUTE_THREE = 1 << 6,
     STEP_SPECIAL = 1 << 7,
+    STEP_WARY = STEP_SPECIAL, /* with STEP_LOAD, while the load has a Wariness */
 } StepKind;
 
 typedef enum {

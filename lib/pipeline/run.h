@@ -78,12 +78,14 @@ static ALWAYS_INLINE Time issue_time(const Pipeline *pipeline, const Step *step)
                  source_time(pipeline, step, 0));
 }
 
-static ALWAYS_INLINE Time forwarded(Core *core, Run run, const Step *load, uint64_t address,
+static ALWAYS_INLINE Time forwarded(Core *core, Run run, Step *load, uint64_t address, Time issued,
                                     Time loaded)
 {
     const RecentStore *store = recent_store(&core->stores, address);
-    if (likely(store->address != address))
+    if (likely(store->address != (uint32_t)address))
         return loaded;
+    if (load->forward && later(store->addressed, store->ready) > issued)
+        store_queue_overtaken(&core->stores, store, load, site_of(run.plan, load));
     if (load->size <= store->size && load->forward != FORWARD_IF_PREDICTED)
         return later(loaded, store->ready + load->forward);
     if (load->size <= store->size && store->ready + core->stores.description.forward <= loaded)
@@ -95,17 +97,17 @@ static ALWAYS_INLINE Time second_word_forwarded(Core *core, Run run, const Step 
 {
     uint64_t address = run.addresses[load->access] + PAIR_SIZE / 2;
     const RecentStore *store = recent_store(&core->stores, address);
-    if (likely(store->address != address) || store->is_second_word)
+    if (likely(store->address != (uint32_t)address) || store->is_second_word)
         return loaded;
     return store_queue_forward(&core->stores, store, load, 0, loaded);
 }
 
-/* When the load has its data. */
-static ALWAYS_INLINE Time load(Pipeline *pipeline, Run run, const Step *step, Time issued)
+/* When the load has its data. It is ready at `issued`, and goes at `released`. */
+static ALWAYS_INLINE Time load(Pipeline *pipeline, Run run, Step *step, Time issued, Time released)
 {
     Core *core = pipeline->core;
     uint64_t address = run.addresses[step->access];
-    Time time = issued + step->load_latency;
+    Time time = released + step->load_latency;
     const TimedLine *line = memory_quick_hit(&core->memory, address, pipeline->dispatched);
     if (likely(line)) {
         time = later(time, line->arrival);
@@ -113,7 +115,7 @@ static ALWAYS_INLINE Time load(Pipeline *pipeline, Run run, const Step *step, Ti
         RARELY(time = run_load_slowly(core, step, time));
         address = run.addresses[step->access];
     }
-    return forwarded(core, run, step, address, time);
+    return forwarded(core, run, step, address, issued, time);
 }
 
 static ALWAYS_INLINE void store(Pipeline *pipeline, Run run, const Step *step)
@@ -121,13 +123,15 @@ static ALWAYS_INLINE void store(Pipeline *pipeline, Run run, const Step *step)
     Core *core = pipeline->core;
     uint64_t address = run.addresses[step->access];
     RecentStore recent = {
-        .address = address,
+        .address = (uint32_t)address,
+        .addressed = issue_time(pipeline, step),
         .ready = later(source_time(pipeline, step, 2), pipeline->dispatched),
         .retired = pipeline->retired,
-        .number = (uint32_t)++core->stores.count,
+        .number = (uint16_t)++core->stores.count,
         .size = step->size,
     };
     *recent_store(&core->stores, address) = recent;
+    core->stores.addressed = later(core->stores.addressed, recent.addressed);
     if (unlikely(step->size == PAIR_SIZE)) {
         recent.address += PAIR_SIZE / 2;
         recent.size = PAIR_SIZE / 2;
@@ -154,13 +158,13 @@ static ALWAYS_INLINE void complete(Pipeline *pipeline, Run run, const Step *step
     pipeline->retired = retired;
 }
 
-static ALWAYS_INLINE void run_step(Pipeline *pipeline, Run run, const Step *step)
+static ALWAYS_INLINE void run_step(Pipeline *pipeline, Run run, Step *step)
 {
     Core *core = pipeline->core;
     unsigned kind = step->kind;
     if (kind & STEP_PLAIN_LOAD) {
         Time issued = later(source_time(pipeline, step, 0), pipeline->dispatched);
-        complete(pipeline, run, step, load(pipeline, run, step, issued));
+        complete(pipeline, run, step, load(pipeline, run, step, issued, issued));
     } else if (kind == STEP_COMPUTE) {
         complete(pipeline, run, step, issue_time(pipeline, step));
     } else if (kind & STEP_COPY) {
@@ -174,7 +178,10 @@ static ALWAYS_INLINE void run_step(Pipeline *pipeline, Run run, const Step *step
         else
             core->ready[step->target] = *word + step->forward;
     } else if (likely(kind & STEP_LOAD)) {
-        Time loaded = load(pipeline, run, step, issue_time(pipeline, step));
+        Time issued = issue_time(pipeline, step), released = issued;
+        if (unlikely(kind & STEP_WARY))
+            released = later(issued, store_queue_release(&core->stores, step, site_of(run.plan, step)));
+        Time loaded = load(pipeline, run, step, issued, released);
         if (unlikely(step->size == PAIR_SIZE))
             loaded = second_word_forwarded(core, run, step, loaded);
         complete(pipeline, run, step, later(loaded, source_time(pipeline, step, 2)));
@@ -199,13 +206,14 @@ static ALWAYS_INLINE bool pipeline_is_cold(const Pipeline *pipeline, const Block
 static ALWAYS_INLINE void pipeline_run_body(Pipeline *pipeline, Run run)
 {
     Core *core = pipeline->core;
-    const BlockPlan *plan = run.plan;
+    BlockPlan *plan = run.plan;
     if (likely(!pipeline_is_cold(pipeline, plan)))
         core->fetch_work += plan->fetch_work;
     else
         RARELY(run_fetch_slowly(core));
     open_group(pipeline, plan->progress, plan->dispatch_time);
-    for (const Step *step = plan->steps, *end = steps_end(plan); step != end; step++)
+    const Step *end = steps_end(plan);
+    for (Step *step = plan->steps; step != end; step++)
         run_step(pipeline, run, step);
     close_group(pipeline);
 }

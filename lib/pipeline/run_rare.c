@@ -61,22 +61,27 @@ void run_fetch_slowly(Core *core)
     delay_dispatch(core, later(core->fetched, decoded - useful_work_of(plan->progress)), 0, CAUSE_FRONT_END);
 }
 
-static Time access_memory(Core *core, const Step *step, bool stores)
+static Time address_time(const Core *core, const Step *step)
+{
+    return later(later(core->ready[step->sources[0]], core->ready[step->sources[1]]),
+                 core->dispatched);
+}
+
+static Time access_memory(Core *core, const Step *step, bool stores, Time issued)
 {
     MemoryAccess access = {
         .address = core->run.addresses[step->access],
         .site = site_of(core->run.plan, step),
         .stores = stores,
         .dispatched = core->dispatched,
-        .issued = later(later(core->ready[step->sources[0]], core->ready[step->sources[1]]),
-                        core->dispatched),
+        .issued = issued,
     };
     return memory_access(&core->memory, &access);
 }
 
 Time run_load_slowly(Core *core, const Step *step, Time unhindered)
 {
-    Time arrival = access_memory(core, step, false);
+    Time arrival = access_memory(core, step, false, unhindered - step->load_latency);
     if (arrival <= unhindered)
         return unhindered;
     wait_until(core, arrival, step->charge, CAUSE_MEMORY);
@@ -85,7 +90,7 @@ Time run_load_slowly(Core *core, const Step *step, Time unhindered)
 
 void run_store_slowly(Core *core, const Step *step)
 {
-    Time arrival = access_memory(core, step, true);
+    Time arrival = access_memory(core, step, true, address_time(core, step));
     if (arrival > core->retired && !core->memory.always_hits)
         store_queue_add_miss(&core->stores, arrival);
 }
@@ -100,7 +105,7 @@ static void keep_order(Core *core, const Step *step)
     const LoadStoreDescription *unit = &core->stores.description;
     Time start = later(later(core->dispatched, core->ready[step->sources[2]]), core->ordered);
     if (step->special == SPECIAL_ATOMIC) {
-        Time owned = access_memory(core, step, true) - unit->latency;
+        Time owned = access_memory(core, step, true, address_time(core, step)) - unit->latency;
         if (owned > start)
             wait_until(core, owned, step->charge, CAUSE_MEMORY);
         start = later(start, owned);
@@ -127,7 +132,7 @@ static void finish_quotient(Core *core, const Step *step)
 void run_special_step(Core *core, const Step *step)
 {
     if (step->special == SPECIAL_PREFETCH)
-        access_memory(core, step, false);
+        access_memory(core, step, false, address_time(core, step));
     else if (step->special == SPECIAL_QUOTIENT)
         finish_quotient(core, step);
     else

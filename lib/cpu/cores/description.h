@@ -74,6 +74,9 @@ typedef struct {
     uint32_t failed_forward; /* for a load that is wider than the store */
     uint32_t renamed_pairs; /* loads, off the stack, that can be forwarded at no cost */
     uint32_t rename_distance; /* the most stores back that a renamed load can reach */
+    /* A load that overtook its store waits for all store addresses in so many runs; at most 255. */
+    uint32_t wary_runs;
+    uint32_t wary_latency; /* from the last of those addresses */
     uint32_t store_queue;     /* at most 112 */
     uint32_t commit;          /* between stores to different lines */
     bool atomics_drain;       /* an atomic waits for older work and holds up newer */

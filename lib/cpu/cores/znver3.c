@@ -68,6 +68,8 @@ const Cpu cpu_znver3 = {
             .failed_forward = CYCLES(18), /* forward_failed */
             .renamed_pairs = 32,          /* forward_renamed */
             .rename_distance = 14,        /* forward_far */
+            .wary_runs = 32, /* overtaking_* */
+.wary_latency = CYCLES(4), /* scatter */
             .store_queue = 64,            /* [1] */
             .commit = CYCLES(1),          /* store_lines */
         },

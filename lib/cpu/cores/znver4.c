@@ -68,6 +68,8 @@ const Cpu cpu_znver4 = {
             .failed_forward = CYCLES(18),
             .renamed_pairs = 32,
             .rename_distance = 14,
+            .wary_runs = 32,
+.wary_latency = CYCLES(4),
             .store_queue = 64, /* [1] */
             .commit = CYCLES(1),
         },
