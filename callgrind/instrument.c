@@ -138,8 +138,9 @@ static void emit_point(Emitter *emitter, const Point *point)
     else if (point->kind == POINT_PREFETCH)
         emit_operand(emitter, point, operands_prefetched(emitter->out, point->address));
     else if (point->kind == POINT_QUOTIENT)
-        emit_operand(emitter, point,
-                     operands_quotient_magnitude(emitter->out, emitter->in->stmts[point->statement - 1]));
+        emit_operand(
+            emitter, point,
+            operands_quotient_magnitude(emitter->out, emitter->in->stmts[point->statement - 1]));
     else
         emit_exit(emitter, &emitter->block->stops[point->index]);
 }

@@ -1,5 +1,5 @@
-/* Values that the pipeline model needs besides the data addresses: what a prefetch asks for, and how
- * large a quotient is. */
+/* Values that the pipeline model needs besides the data addresses: what a prefetch asks for, and
+ * how large a quotient is. */
 #pragma once
 
 #include "core.h"

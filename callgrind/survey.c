@@ -65,8 +65,8 @@ static Point *add_operand(Reader *reader, int kind, unsigned bits)
 {
     BlockDraft *draft = &reader->survey->draft;
     uint8_t instruction = (uint8_t)(draft->instruction_count - 1);
-    if (!engine->chip ||
-        (draft->operand_count && draft->operands[draft->operand_count - 1].instruction == instruction))
+    if (!engine->chip || (draft->operand_count &&
+                          draft->operands[draft->operand_count - 1].instruction == instruction))
         return NULL;
     draft->operands[draft->operand_count] = (DraftOperand){instruction, (uint8_t)bits};
     return add_point(reader, kind, draft->operand_count++);
@@ -262,7 +262,8 @@ Survey *survey_block(IRSB *ir, const VexGuestLayout *layout, Addr address)
     };
     IRExpr **prefetched = take_prefetches(ir);
     /* A load that only a prefetch needs is dead to Callgrind. */
-    bool may_have_dead_loads = reader.records_accesses && (prefetched || faults_keep_loads(address));
+    bool may_have_dead_loads =
+        reader.records_accesses && (prefetched || faults_keep_loads(address));
     const bool *is_dead = may_have_dead_loads ? faults_find_dead_loads(ir, layout) : NULL;
     /* What stands before the first instruction is the core's own. */
     while (reader.statement < ir->stmts_used && ir->stmts[reader.statement]->tag != Ist_IMark)

@@ -7,7 +7,14 @@
 /* What the instrumenter has to do before a statement. */
 typedef struct {
     Int statement; /* its index; the number of statements for the block's end */
-    enum { POINT_FETCH, POINT_MAY_FAULT, POINT_ACCESS, POINT_PREFETCH, POINT_QUOTIENT, POINT_EXIT } kind;
+    enum {
+        POINT_FETCH,
+        POINT_MAY_FAULT,
+        POINT_ACCESS,
+        POINT_PREFETCH,
+        POINT_QUOTIENT,
+        POINT_EXIT
+    } kind;
     unsigned index;          /* of the instruction, access, operand or exit */
     IRExpr *address, *guard; /* of an access or prefetch; `guard` is NULL if it always happens */
 } Point;

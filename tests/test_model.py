@@ -52,3 +52,28 @@ def test_the_cpu_chooses_the_description(ours, program):
         for cpu in ("skylake", "znver3")
     )
     assert narrow / wide == pytest.approx(6 / 4, rel=0.02)
+
+
+@pytest.mark.portable
+def test_a_prefetch_hides_the_miss(ours, cc):
+    part = ours(FULL, cc("operands.c", "-O2", "-static")).part
+    assert per_round(part.self_cost("unprefetched")) > 30
+    assert per_round(part.self_cost("prefetched")) < 15
+
+
+@pytest.mark.portable
+def test_a_division_takes_longer_for_a_longer_quotient(ours, cc, build):
+    part = ours(FULL, cc("operands.c", "-O2", "-static")).part
+    small, large = (per_round(part.self_cost(f"{size}_quotients")) for size in ("small", "large"))
+    bits_a_cycle = {"amd64": 9, "arm64": 4}[build.arch]
+    assert large - small == pytest.approx(60 // bits_a_cycle, abs=0.05)
+
+
+def test_a_load_that_only_feeds_a_prefetch_stays_uncounted(ours, stock, cc):
+    program = cc("operands.c", "-O2", "-static")
+    mine, theirs = (
+        run.part.self_cost("prefetched")
+        for run in (ours(FULL, "--cache-sim=yes", program), stock("--cache-sim=yes", program))
+    )
+    assert mine["Dr"] == theirs["Dr"]
+    assert mine["D1mr"] == pytest.approx(theirs["D1mr"], rel=0.01)

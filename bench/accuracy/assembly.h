@@ -37,5 +37,8 @@
         return (uint64_t)(round_count) * (copies);                                                 \
     }
 
+#define CORE_PROBE(name, x86_64, arm64)                                                            \
+    ASSEMBLY_PROBE(name, 4000, 48, zeros, PER_ISA(x86_64, arm64))
+
 /* Four bytes on both. */
 #define NOP PER_ISA("nopl 1(%%rax)", "nop")

@@ -16,6 +16,7 @@ HERE = Path(__file__).parent
 # Perl seeds its hashes at random, which changes the work that it does.
 VARIABLES = ENVIRONMENT | {"PERL_HASH_SEED": "0"}
 KERNEL_PREFIXES = ("probe/", "rewrite/")
+PAGE_FAULTS = "probe/page_faults"
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,10 @@ class Corpus:
         return folder
 
     def programs(self) -> dict[str, list[str]]:
-        """Commands by name, which is program/SET/NAME."""
+        """Commands by name, which is program/SET/NAME but for one probe."""
         commands = {}
+        if PAGE_FAULTS.startswith(self.prefixes):
+            commands[PAGE_FAULTS] = [str(self.helper("page-faults"))]
         with (HERE / "programs.tsv").open() as table:
             for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE):
                 name = f"program/{row['set']}/{row['name']}"

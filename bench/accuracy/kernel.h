@@ -23,7 +23,7 @@ typedef struct {
 } Rewrite;
 
 /* Each list ends with a null name. */
-extern const Probe core_probes[], memory_probes[];
+extern const Probe core_probes[], front_end_probes[], memory_probes[];
 extern const Rewrite arithmetic_rewrites[], branches_rewrites[], containers_rewrites[],
     dispatch_rewrites[], memory_rewrites[], text_rewrites[];
 extern const Rewrite held_out_data_rewrites[], held_out_numeric_rewrites[];
@@ -34,6 +34,19 @@ extern uint32_t numbers[COUNT];
 extern double reals[COUNT];
 extern char text[COUNT + 1]; /* words of mixed case, spaces and newlines */
 extern uint32_t scratch[COUNT];
+
+extern uint64_t zeros[64]; /* for the probes */
+
+#define SIZED(kernel, size)                                                                        \
+    static uint64_t kernel##_##size(void)                                                          \
+    {                                                                                              \
+        return kernel(opaque(size));                                                               \
+    }
+
+#define PROBE(kernel)                                                                              \
+    {                                                                                              \
+#kernel, NULL, kernel                                                                      \
+    }
 
 /* The next of a fixed sequence. */
 uint32_t random_number(void);

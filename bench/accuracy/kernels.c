@@ -18,6 +18,7 @@ uint32_t numbers[COUNT];
 double reals[COUNT];
 char text[COUNT + 1];
 uint32_t scratch[COUNT];
+_Alignas(64) uint64_t zeros[64];
 
 static char **prefixes;
 static int counter;
@@ -124,6 +125,7 @@ int main(int argc, char **argv)
     run_rewrites("held-out", held_out_data_rewrites);
     run_rewrites("held-out", held_out_numeric_rewrites);
     run_probes(core_probes);
+    run_probes(front_end_probes);
     run_probes(memory_probes);
     return 0;
 }

@@ -1,6 +1,8 @@
 # `make accuracy`: Cy against real hardware. docs/accuracy.md describes it.
-accuracy_programs = bench/accuracy/blocks bench/accuracy/kernels bench/accuracy/meter
-EXTRA_PROGRAMS += bench/accuracy/blocks bench/accuracy/kernels bench/accuracy/meter
+accuracy_programs = bench/accuracy/blocks bench/accuracy/kernels bench/accuracy/meter \
+    bench/accuracy/page-faults
+EXTRA_PROGRAMS += bench/accuracy/blocks bench/accuracy/kernels bench/accuracy/meter \
+    bench/accuracy/page-faults
 CLEANFILES += $(accuracy_programs)
 EXTRA_DIST += bench/accuracy/accuracy.py bench/accuracy/corpus.py bench/accuracy/estimates.py \
     bench/accuracy/inputs.py bench/accuracy/native.py bench/accuracy/plot.py \
@@ -9,11 +11,13 @@ EXTRA_DIST += bench/accuracy/accuracy.py bench/accuracy/corpus.py bench/accuracy
 
 bench_accuracy_blocks_LDADD = libhosted.a $(CAPSTONE_LIBS)
 
+bench_accuracy_page_faults_SOURCES = bench/accuracy/page_faults.c
+
 bench_accuracy_meter_SOURCES = bench/accuracy/meter.c bench/accuracy/clock.c bench/accuracy/clock.h
 
 bench_accuracy_kernels_SOURCES = bench/accuracy/assembly.h bench/accuracy/clock.c \
     bench/accuracy/clock.h bench/accuracy/kernel.h bench/accuracy/kernels.c \
-    bench/accuracy/probes_core.c bench/accuracy/probes_memory.c \
+    bench/accuracy/probes_core.c bench/accuracy/probes_front_end.c bench/accuracy/probes_memory.c \
     bench/accuracy/rewrites_arithmetic.c bench/accuracy/rewrites_branches.c \
     bench/accuracy/rewrites_containers.c bench/accuracy/rewrites_dispatch.c \
     bench/accuracy/rewrites_held_out_data.c bench/accuracy/rewrites_held_out_numeric.c \

@@ -77,6 +77,25 @@ static uint64_t chase(void)
     return steps;
 }
 
+/* So many million cycles of other work, in which neighbours evict the ring. They count too. */
+static uint64_t chase_after(unsigned millions)
+{
+    uint64_t product = 3;
+    for (unsigned step = 0; step < millions * (1000000 / 3); step++)
+        product = opaque(product * product); /* three cycles */
+    return chase();
+}
+
+static uint64_t chase_after_8(void)
+{
+    return chase_after(8);
+}
+
+static uint64_t chase_after_32(void)
+{
+    return chase_after(32);
+}
+
 static uint64_t chase_many(void)
 {
     enum { STEPS = 1 << 12 };
@@ -108,6 +127,16 @@ static uint64_t read_strided(void)
     return sweep((size_t)5 * LINE, 0);
 }
 
+static uint64_t read_pages(void)
+{
+    return sweep(PAGE, 0);
+}
+
+static uint64_t write_pages(void)
+{
+    return sweep(PAGE, 1);
+}
+
 static uint64_t write_lines(void)
 {
     return sweep(LINE, 1);
@@ -130,6 +159,8 @@ static uint64_t write_at_random(void)
 #define INDEPENDENT PER_ISA("lea 1(%%rcx), %%rdx", "add x11, x10, 1")
 #define WAITING PER_ISA("lea 1(%%rax), %%rdx", "add x11, x9, 1")
 #define STORE PER_ISA("mov %%rcx, -8(%%rsp)", "str x10, [sp, -16]!; add sp, sp, 16")
+#define MULTIPLYING PER_ISA("imul $3, %%rax, %%rdx", "mul x11, x9, x9")
+#define LOADING PER_ISA("mov 8(%%rax), %%rdx", "ldr x11, [x9, 8]")
 OVERLAP_PROBE(window_100, 100, INDEPENDENT)
 OVERLAP_PROBE(window_140, 140, INDEPENDENT)
 OVERLAP_PROBE(window_180, 180, INDEPENDENT)
@@ -137,12 +168,18 @@ OVERLAP_PROBE(window_280, 280, INDEPENDENT)
 OVERLAP_PROBE(scheduler_40, 40, WAITING)
 OVERLAP_PROBE(scheduler_70, 70, WAITING)
 OVERLAP_PROBE(scheduler_100, 100, WAITING)
+OVERLAP_PROBE(scheduler_multiplies_16, 16, MULTIPLYING)
+OVERLAP_PROBE(scheduler_multiplies_32, 32, MULTIPLYING)
+OVERLAP_PROBE(scheduler_loads_32, 32, LOADING)
+OVERLAP_PROBE(scheduler_loads_72, 72, LOADING)
 OVERLAP_PROBE(store_queue_50, 50, STORE)
 OVERLAP_PROBE(store_queue_80, 80, STORE)
 
 const Probe memory_probes[] = {
     {"l2_latency", ring_l2, chase},
     {"l3_latency", ring_l3, chase},
+    {"l3_after_8_million", ring_l3, chase_after_8},
+    {"l3_after_32_million", ring_l3, chase_after_32},
     {"l3_parallel_misses", ring_l3, chase_many},
     {"l3_latency_4_mib", ring_l3_middle, chase},
     {"l3_latency_8_mib", ring_l3_half, chase},
@@ -156,6 +193,10 @@ const Probe memory_probes[] = {
     {"scheduler_40", ring_memory, scheduler_40},
     {"scheduler_70", ring_memory, scheduler_70},
     {"scheduler_100", ring_memory, scheduler_100},
+    {"scheduler_multiplies_16", ring_memory, scheduler_multiplies_16},
+    {"scheduler_multiplies_32", ring_memory, scheduler_multiplies_32},
+    {"scheduler_loads_32", ring_memory, scheduler_loads_32},
+    {"scheduler_loads_72", ring_memory, scheduler_loads_72},
     {"store_queue_50", ring_memory, store_queue_50},
     {"store_queue_80", ring_memory, store_queue_80},
     {"l2_tlb_latency", ring_l2_tlb, chase},
@@ -163,6 +204,8 @@ const Probe memory_probes[] = {
     {"page_walkers", ring_page_walk, chase_many},
     {"l2_read_bandwidth", span_l2, read_lines},
     {"l2_write_bandwidth", span_l2, write_lines},
+    {"one_set_reads", span_l2, read_pages},
+    {"one_set_writes", span_l2, write_pages},
     {"l3_read_bandwidth", span_l3, read_lines},
     {"l3_write_bandwidth", span_l3, write_lines},
     {"l3_stride_prefetch", span_l3, read_strided},

@@ -80,8 +80,8 @@ enum {
     TRAIT_IMMEDIATE = 1 << 18,   /* has an immediate operand, other than a branch target */
     TRAIT_PC_RELATIVE = 1 << 19, /* its address is relative to the program counter */
     TRAIT_LENGTH_CHANGING =
-        1 << 20,            /* a 66 prefix shortens its immediate: Intel's decoders stall */
-    TRAIT_GATHER = 1 << 21, /* one load for each element; `index` is a vector */
+        1 << 20,                  /* a 66 prefix shortens its immediate: Intel's decoders stall */
+    TRAIT_GATHER = 1 << 21,       /* one load for each element; `index` is a vector */
     TRAIT_SCALED_INDEX = 1 << 22, /* x86-64 only */
 };
 

@@ -114,7 +114,9 @@ static void plan_pipeline(const CodeOptions *options, Block *block, const BlockD
         instruction->operand_bits = draft->operands[i].bits;
     }
     block->plan = pipeline_plan(options->chip, instructions, block->instruction_count);
-    block->waits = (uint16_t)(take_counters(block, block->instruction_count * COUNTERS_PER_INSTRUCTION) + waits_start(block->instruction_count));
+    block->waits =
+        (uint16_t)(take_counters(block, block->instruction_count * COUNTERS_PER_INSTRUCTION) +
+                   waits_start(block->instruction_count));
 }
 
 static void sum_instructions(Stop *stop, QuickStop *quick)

@@ -167,8 +167,7 @@ static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next
                 break;
         }
         const uint64_t *past_stub = NULL;
-        if (!(mode & MAY_HOLD_ADDRESSES) && transfer == TRANSFER_CALL &&
-            quick->arc->onward)
+        if (!(mode & MAY_HOLD_ADDRESSES) && transfer == TRANSFER_CALL && quick->arc->onward)
             past_stub = follow_through_stub(&loop, quick->arc, next, limit, mode);
         if (past_stub)
             next = past_stub;
@@ -189,14 +188,15 @@ static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next
     X(20) X(28) X(29) X(30) X(31)
 // clang-format on
 #define DEFINE_REPLAY(mode)                                                                        \
-    static NEVER_INLINE Reached model_run_##mode(Loop *loop, const uint64_t *record, const uint64_t *end) \
-    { \
-        return model_to_transfer(loop, record, end, mode); \
-    } \
+    static NEVER_INLINE Reached model_run_##mode(Loop *loop, const uint64_t *record,               \
+                                                 const uint64_t *end)                              \
+    {                                                                                              \
+        return model_to_transfer(loop, record, end, mode);                                         \
+    }                                                                                              \
     static const uint64_t *replay_##mode(Engine *engine, const uint64_t *next,                     \
                                          const uint64_t *stretch_end, const uint64_t *trace_end)   \
     {                                                                                              \
-        return replay(engine, next, stretch_end, trace_end, model_run_##mode, mode);                                 \
+        return replay(engine, next, stretch_end, trace_end, model_run_##mode, mode);               \
     }
 #define NAME_REPLAY(mode) [mode] = replay_##mode,
 FOR_EACH_MODE(DEFINE_REPLAY)

@@ -108,8 +108,8 @@ static ALWAYS_INLINE void run_extras(Loop *loop, const QuickStop *quick, const u
 }
 
 /* Does what is the same for records with and without a transfer. */
-static ALWAYS_INLINE void run_record(Loop *loop, Pipeline *pipeline, QuickStop *quick, const uint64_t *record,
-                                     unsigned mode)
+static ALWAYS_INLINE void run_record(Loop *loop, Pipeline *pipeline, QuickStop *quick,
+                                     const uint64_t *record, unsigned mode)
 {
     size_t way = mode & WITH_MODEL ? loop->way : loop->key % 2;
     if (unlikely(quick->keys[way] != loop->key))

@@ -15,7 +15,8 @@ enum {
     MAY_HOLD_ADDRESSES = WITH_MODEL | WITH_EXTRAS,
 };
 
-/* The loop's state. Without the model it stays in registers, so only inline functions may see it. */
+/* The loop's state. Without the model it stays in registers, so only inline functions may see it.
+ */
 typedef struct {
     Engine *engine;
     Thread *thread;

@@ -11,7 +11,7 @@ enum {
     EARLY_DIRECTIONS = 24,
     /* After this many right answers in a row, a branch's own counter is trusted without the tagged
      * tables. No history is long enough to do better, and most branches are like that. */
-    STEADY_STREAK = 100,
+    STEADY_STREAK = 128,
 };
 
 /* A conditional branch is predicted not taken until it is, and then taken until it is not. Only
@@ -32,7 +32,7 @@ typedef struct {
 } IndirectEntry;
 
 typedef struct {
-    uint64_t directions;            /* of branches that vary, newest lowest */
+    Directions directions;          /* of branches that vary, newest lowest */
     uint64_t path;                  /* footprints of taken branches, two bits apart */
     uint64_t landed, landed_before; /* the last two taken branches' targets */
     Recency first_targets, all_targets;
@@ -56,7 +56,9 @@ typedef enum {
 /* The first stage of prediction knows the latest histories after which a branch broke its habit. */
 static ALWAYS_INLINE bool is_known_early(Branches *branches, TageQuery query)
 {
-    uint64_t hash = query.directions % (1 << EARLY_DIRECTIONS) * UINT64_C(0x9e3779b97f4a7c15) + query.key;
+    uint64_t hash =
+        (query.recent >> TAGE_PATH_BITS) % (1 << EARLY_DIRECTIONS) * UINT64_C(0x9e3779b97f4a7c15) +
+        query.key;
     uint16_t *entry = &branches->early[hash / (UINT64_MAX / EARLY_ENTRIES + 1)], known = *entry;
     *entry = (uint16_t)(hash >> 32);
     return *entry == known;
@@ -71,7 +73,7 @@ static ALWAYS_INLINE Verdict predict_direction(Branches *branches, BranchRecord 
         record->habit = taken ? ALWAYS_TAKEN : VARIES_OFTEN_NOT;
         return MISPREDICTED;
     }
-    TageQuery query = {branch->hash, branches->directions, branches->path};
+    TageQuery query = tage_query(branch->hash, branches->directions, branches->path);
     branches->directions = branches->directions << 1 | taken;
     bool base = record->habit >= VARIES_OFTEN_TAKEN;
     if (record->streak == STEADY_STREAK && base == taken)

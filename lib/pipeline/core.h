@@ -42,10 +42,10 @@ struct Core {
     uint64_t progress;         /* see WINDOW_SHIFT */
     Time settled;              /* `retired` at the last pipeline_settle */
     Time waited[CAUSE_COUNT];  /* since then, but for useful work and dependences */
-    uint64_t window_size; /* likewise shifted */
-    Time fetched;         /* when fetch reached the target of the last taken branch */
-    Time queue_time;      /* how far `fetched` can be ahead of dispatch */
-    FetchWork fetch_work; /* since `fetched` */
+    uint64_t window_size;      /* likewise shifted */
+    Time fetched;              /* when fetch reached the target of the last taken branch */
+    Time queue_time;           /* how far `fetched` can be ahead of dispatch */
+    FetchWork fetch_work;      /* since `fetched` */
 
     uint32_t record_count;
     BlockRecord *records; /* by plan number, while another core runs */
@@ -53,9 +53,9 @@ struct Core {
 
     Recency op_cache;
     const BlockPlan *previous; /* or NULL */
-    bool is_repeating; /* in the midst of a rep string instruction */
-    Time redirected;   /* when fetch last had to start afresh */
-    Time ordered;      /* when the last atomic lets the next begin */
+    bool is_repeating;         /* in the midst of a rep string instruction */
+    Time redirected;           /* when fetch last had to start afresh */
+    Time ordered;              /* when the last atomic lets the next begin */
     const Cpu *cpu;
     Scheduler scheduler;
     Branches branches;

@@ -1,10 +1,17 @@
-/* The store queue: forwarding to loads, memory renaming and ordering, and stores that wait for their lines. */
+/* The store queue: forwarding to loads, memory renaming and ordering, and stores that wait for
+ * their lines. */
 #pragma once
 
 #include "base/compiler.h"
 #include "pipeline/plan.h"
 
-enum { RECENT_STORES = 256, PUSHED_WORDS = 256, MAX_STORE_MISSES = 256, PAIR_PLACES = 256, WARY_PLACES = 1024 };
+enum {
+    RECENT_STORES = 256,
+    PUSHED_WORDS = 256,
+    MAX_STORE_MISSES = 256,
+    PAIR_PLACES = 256,
+    WARY_PLACES = 1024
+};
 
 typedef struct {
     uint32_t address; /* low bits */
@@ -18,12 +25,12 @@ typedef struct {
 /* A load that keeps finding its store in the same way: at one address, or so many stores back. */
 typedef struct {
     uint32_t site, address; /* low bits */
-    uint32_t number; /* among those that have been watched */
+    uint32_t number;        /* among those that have been watched */
     uint16_t distance, repeats;
 } RenamedPair;
 
-/* A load that has overtaken a store to its address waits, for a while, until all earlier stores have
- * theirs. One whose store is always equally far back is sent to that one instead. */
+/* A load that was ready before the store that it reads waits, for a while, until all earlier stores
+ * have their addresses. One whose store is always equally far back is sent to that one instead. */
 typedef struct {
     uint8_t distance; /* of the store that it last overtook */
     uint8_t runs;     /* that it has yet to wait in */
@@ -76,7 +83,7 @@ static ALWAYS_INLINE Time *pushed_word(StoreQueue *queue, uint64_t address)
 Time store_queue_forward(StoreQueue *queue, const RecentStore *store, const Step *load,
                          uint32_t site, Time unhindered);
 
-/* The load was ready before the store that it reads had an address. */
+/* The load was ready before the store that it reads. */
 void store_queue_overtaken(StoreQueue *queue, const RecentStore *store, Step *load, uint32_t site);
 /* When a load with STEP_WARY may go. */
 Time store_queue_release(StoreQueue *queue, Step *load, uint32_t site);

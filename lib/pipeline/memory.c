@@ -13,7 +13,8 @@ _Static_assert((int)LINES_PER_PAGE == HINTED_PAGE_LINES, "hints are hidden a pag
 
 void shared_memory_init(SharedMemory *shared, const Cpu *cpu)
 {
-    last_level_init(&shared->l3, cpu->memory.l3_share * (1024 >> LINE_SHIFT), (Time)cpu->memory.l3_lifetime * CYCLE);
+    last_level_init(&shared->l3, cpu->memory.l3_share * (1024 >> LINE_SHIFT),
+                    (Time)cpu->memory.l3_lifetime * CYCLE);
     shared->touched_pages = mem_alloc(TRACKED_PAGES / WORD_BITS * sizeof(uint64_t));
 }
 
@@ -52,15 +53,17 @@ void memory_empty(Memory *memory)
     tlb_empty(&memory->code_tlb);
 }
 
-/* Returns whether it missed. The second level is indexed by physical address, so pages land in it at
- * random. */
+/* Returns whether it missed. The second level is indexed by physical address, so pages land in it
+ * at random. */
 static bool touch_second_level(Memory *memory, uint64_t line)
 {
-    uint64_t physical = (hash_of(line / LINES_PER_PAGE) >> 32) * LINES_PER_PAGE + line % LINES_PER_PAGE;
+    uint64_t physical =
+        (hash_of(line / LINES_PER_PAGE) >> 32) * LINES_PER_PAGE + line % LINES_PER_PAGE;
     uint32_t displaced = tag_cache_touch(&memory->l2, (uint32_t)physical, (uint32_t)line);
     if (displaced == (uint32_t)line)
         return false;
-    last_level_put(&memory->shared->l3, displaced);
+    if (displaced)
+        last_level_put(&memory->shared->l3, displaced);
     return true;
 }
 

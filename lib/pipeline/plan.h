@@ -32,7 +32,7 @@ typedef enum {
     STEP_PLAIN_LOAD = 1 << 0, /* without an index or an operand, and not of a pair */
     STEP_LOAD = 1 << 1,
     STEP_STORE = 1 << 2,
-    STEP_COPY = 1 << 3, /* with no latency, and so never late */
+    STEP_COPY = 1 << 3,  /* with no latency, and so never late */
     STEP_STACK = 1 << 4, /* these two only keep a register's time on the stack, which always hits */
     STEP_PUSH = STEP_STACK,
     STEP_POP = STEP_STACK | 1 << 5,
@@ -65,7 +65,7 @@ typedef struct {
         uint8_t size;    /* bytes accessed */
         uint8_t special; /* a Special */
     };
-    uint8_t share; /* of the schedulers, until it starts */
+    uint8_t share;  /* of the schedulers, until it starts */
     uint8_t charge; /* the instruction's index */
     union {
         Group group;
@@ -102,7 +102,7 @@ typedef struct {
 } BranchOperands;
 
 typedef struct {
-    uint64_t hash; /* of its address; odd */
+    uint64_t hash;        /* of its address; odd */
     FetchWork taken_work; /* added if it is taken; rounds the reading up to a cycle */
     BranchOperands operands;
     bool shares_operands;
@@ -141,7 +141,7 @@ struct BlockPlan {
     uint16_t size;         /* bytes */
     uint16_t micro_ops;
     uint8_t window_offset; /* of its start in a fetch window, in parts of FETCH_CYCLE */
-    bool holds_record; /* see core_resume */
+    bool holds_record;     /* see core_resume */
     uint8_t instruction_count;
     /* From here on, what every run reads. */
     BlockRecord record;
@@ -149,7 +149,7 @@ struct BlockPlan {
     uint64_t progress;      /* its useful work, and its first group's use of the window */
     FetchWork fetch_work;   /* from the op cache */
     uint32_t dispatch_time; /* of its first group */
-    uint16_t taken_gap; /* dispatch time lost behind its branch, if that is taken */
+    uint16_t taken_gap;     /* dispatch time lost behind its branch, if that is taken */
     uint16_t steps_size;    /* bytes */
     uint8_t ending;         /* a BranchKind, or ENDING_REPEATED_STRING */
     union {

@@ -9,7 +9,8 @@ static uint32_t issue_work(const BackEndDescription *back_end, const Renamed *re
     const Cost *cost = renamed->cost;
     if (renamed->is_eliminated || renamed->is_fused)
         return 0;
-    if (renamed->instruction.traits & TRAIT_STACK && !renamed->instruction.branch && back_end->stack_width)
+    if (renamed->instruction.traits & TRAIT_STACK && !renamed->instruction.branch &&
+        back_end->stack_width)
         return back_end->issue_width * CYCLE / back_end->stack_width;
     if (renamed->instruction.traits & TRAIT_VECTOR) /* it has schedulers of its own */
         return renamed->instruction.load_size || renamed->instruction.store_size ? CYCLE : 0;
@@ -30,7 +31,7 @@ static uint32_t divided(uint32_t work, uint32_t width)
 
 /* Running sums are rounded, so that three thirds of a cycle make a whole. */
 uint16_t plan_dispatch(const BackEndDescription *back_end, const Renamed *renamed, unsigned count,
-                   FixedCost *costs)
+                       FixedCost *costs)
 {
     uint32_t slots = 0, useful = 0, work = 0;
     for (unsigned index = 0; index < count; index++) {
@@ -40,7 +41,7 @@ uint16_t plan_dispatch(const BackEndDescription *back_end, const Renamed *rename
         useful = total;
         work += issue_work(back_end, &renamed[index]);
     }
-    if (!back_end->issue_width)
+    if (!back_end->issue_width || !work)
         return 0;
     uint32_t issuing = GREATER(divided(work, back_end->issue_width), useful);
     for (uint32_t index = 0, so_far = 0, shared = 0; index < count && issuing > useful; index++) {

@@ -5,4 +5,4 @@
 
 /* Returns how much longer it takes if it ends in a taken branch. */
 uint16_t plan_dispatch(const BackEndDescription *back_end, const Renamed *renamed, unsigned count,
-                   FixedCost *costs);
+                       FixedCost *costs);

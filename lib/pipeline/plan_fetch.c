@@ -71,12 +71,14 @@ void plan_fetch(const FrontEndDescription *front_end, const Renamed *renamed, un
 {
     const Renamed *end = renamed + count;
     plan->decode_time = decode_time(front_end, renamed, end);
-    plan->window_offset = (uint8_t)((plan->end - plan->size) % front_end->fetch_bytes * FETCH_CYCLE / front_end->fetch_bytes);
+    plan->window_offset = (uint8_t)((plan->end - plan->size) % front_end->fetch_bytes *
+                                    FETCH_CYCLE / front_end->fetch_bytes);
     uint32_t reading = plan->decode_time;
     plan->op_cache_use = (uint16_t)count;
     if (front_end->op_cache_entries) {
         reading = entries_filled(front_end, renamed, end);
-        plan->op_cache_use = (uint16_t)((reading * front_end->entry_ops + FETCH_CYCLE / 2) / FETCH_CYCLE);
+        plan->op_cache_use =
+            (uint16_t)((reading * front_end->entry_ops + FETCH_CYCLE / 2) / FETCH_CYCLE);
     }
     uint64_t lines = ((plan->end - 1) >> LINE_SHIFT) - ((plan->end - plan->size) >> LINE_SHIFT);
     /* Every core described walks a line a cycle, and decides two branches. */

@@ -35,7 +35,8 @@ static uint32_t share_of_fullest_queue(const BackEndDescription *back_end, const
     PortLoad load;
     load.count = 0;
     for (; renamed < end; renamed++) {
-        if (renamed->is_eliminated || renamed->is_fused || renamed->instruction.traits & TRAIT_VECTOR)
+        if (renamed->is_eliminated || renamed->is_fused ||
+            renamed->instruction.traits & TRAIT_VECTOR)
             continue;
         for (unsigned use = 0; use < renamed->cost->use_count; use++)
             if (renamed->cost->uses[use].stage == STAGE_OPERATE) {
@@ -61,7 +62,8 @@ void plan_scheduler(const BackEndDescription *back_end, const Renamed *renamed, 
 
 static bool is_timed(const Step *step)
 {
-    return step->kind == STEP_COMPUTE || step->kind == STEP_COMPUTE_THREE || step->kind == STEP_LOAD;
+    return step->kind == STEP_COMPUTE || step->kind == STEP_COMPUTE_THREE ||
+           step->kind == STEP_LOAD;
 }
 
 static bool feeds(const Step *step, const Renamed *reader)

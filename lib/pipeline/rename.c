@@ -138,7 +138,8 @@ static void drop_unread_flags(Renamed *first, Renamed *end, const PlannedBranch 
             if (are_read || renamed->outputs.at[index] != REGISTER_FLAGS)
                 list_register(&kept, renamed->outputs.at[index]);
         are_read &= !lists_register(&renamed->outputs, REGISTER_FLAGS);
-        are_read |= lists_register(&renamed->inputs, REGISTER_FLAGS) && !renamed->instruction.branch;
+        are_read |=
+            lists_register(&renamed->inputs, REGISTER_FLAGS) && !renamed->instruction.branch;
         renamed->outputs = kept;
     }
 }

@@ -5,7 +5,8 @@ bool pipeline_run(Core *core, BlockPlan *plan, const uint64_t *addresses, uint64
 {
     core_resume(core);
     Pipeline pipeline = pipeline_open(core);
-    Run run = {plan, addresses, waits};
+    Run run = {.plan = plan, .addresses = addresses};
+    run.waits = waits;
     pipeline_run_body(&pipeline, run);
     bool mispredicted = pipeline_run_ending(&pipeline, run, next_address);
     pipeline_count_micro_ops(&pipeline, plan);

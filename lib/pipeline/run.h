@@ -22,7 +22,8 @@ static ALWAYS_INLINE void pipeline_close(const Pipeline *pipeline)
     pipeline->core->retired = pipeline->retired;
 }
 
-/* The time since the last call, of a closed pipeline. Whatever has no other cause is a dependence. */
+/* The time since the last call, of a closed pipeline. Whatever has no other cause is a dependence.
+ */
 static ALWAYS_INLINE void pipeline_settle(Core *core, Time by_cause[CAUSE_COUNT])
 {
     Time explained = by_cause[CAUSE_USEFUL_WORK] = useful_work_of(core->progress);
@@ -180,7 +181,8 @@ static ALWAYS_INLINE void run_step(Pipeline *pipeline, Run run, Step *step)
     } else if (likely(kind & STEP_LOAD)) {
         Time issued = issue_time(pipeline, step), released = issued;
         if (unlikely(kind & STEP_WARY))
-            released = later(issued, store_queue_release(&core->stores, step, site_of(run.plan, step)));
+            released =
+                later(issued, store_queue_release(&core->stores, step, site_of(run.plan, step)));
         Time loaded = load(pipeline, run, step, issued, released);
         if (unlikely(step->size == PAIR_SIZE))
             loaded = second_word_forwarded(core, run, step, loaded);
@@ -226,7 +228,8 @@ static ALWAYS_INLINE void fetch_target(Pipeline *pipeline, Run run)
     FetchWork work = core->fetch_work + run.plan->branch.taken_work;
     core->fetch_work = 0;
     uint32_t reading = (uint32_t)work / FETCH_CYCLE * 2;
-    uint32_t predicting = GREATER((uint16_t)(work >> FETCH_WALK_SHIFT), work >> FETCH_BRANCHES_SHIFT);
+    uint32_t predicting =
+        GREATER((uint16_t)(work >> FETCH_WALK_SHIFT), work >> FETCH_BRANCHES_SHIFT);
     Time fetched = core->fetched + (Time)GREATER(reading, predicting) * (CYCLE / 2);
     core->fetched = later(fetched, pipeline->dispatched - core->queue_time);
     pipeline->dispatched = later(pipeline->dispatched + run.plan->taken_gap, fetched);

@@ -58,7 +58,8 @@ void run_fetch_slowly(Core *core)
     reading = reading % FETCH_CYCLE + plan->decode_time;
     core->fetch_work = fetch_work(reading, 0, 0);
     Time decoded = core->fetched + (Time)reading * CYCLE / FETCH_CYCLE;
-    delay_dispatch(core, later(core->fetched, decoded - useful_work_of(plan->progress)), 0, CAUSE_FRONT_END);
+    delay_dispatch(core, later(core->fetched, decoded - useful_work_of(plan->progress)), 0,
+                   CAUSE_FRONT_END);
 }
 
 static Time address_time(const Core *core, const Step *step)
@@ -141,7 +142,8 @@ void run_special_step(Core *core, const Step *step)
 
 static ALWAYS_INLINE bool decide(Core *core, BlockPlan *plan, bool taken)
 {
-    Verdict verdict = predict_direction(&core->branches, &plan->record.branch, &plan->branch, taken);
+    Verdict verdict =
+        predict_direction(&core->branches, &plan->record.branch, &plan->branch, taken);
     if (verdict == PREDICTED_LATE)
         core->fetched += core->branches.description.history_bubble;
     return verdict != MISPREDICTED;

@@ -8,7 +8,7 @@
 enum {
     SCHEDULER_SIZE = 1024,
     TICK_SHIFT = 9, /* entries are freed in ticks of 5.12 cycles */
-    TICKS = 512,   /* a longer wait wraps round, and so ends early */
+    TICKS = 512,    /* a longer wait wraps round, and so ends early */
 };
 
 typedef struct {

@@ -109,8 +109,8 @@ static size_t run_piece(Unroller *unroller, size_t offset)
     BlockPlan *plan = pipeline_plan(unroller->chip, instructions, count);
     if (plan->ending != ENDING_REPEATED_STRING)
         plan->ending = BRANCH_NONE;
-    pipeline_run(unroller->core, plan, addresses, plan->end, unroller->counters + waits_start(count),
-                 unroller->by_cause);
+    pipeline_run(unroller->core, plan, addresses, plan->end,
+                 unroller->counters + waits_start(count), unroller->by_cause);
     unroller->instructions += count;
     return offset;
 }

@@ -48,8 +48,8 @@ bool last_level_take(LastLevel *cache, uint32_t line, uint64_t now)
     uint64_t age = (uint64_t)((stamp(cache) - entry) & STAMP_MASK) * STAMP_LINES;
     uint64_t luck = (uint32_t)(line * UINT32_C(0x9e3779b1));
     uint64_t spread = cache->capacity * 2 / 3;
-    bool missed = (entry ^ line) >> STAMP_BITS ||
-                  age >= cache->capacity - spread + (2 * spread * luck >> 32);
+    bool missed =
+        (entry ^ line) >> STAMP_BITS || age >= cache->capacity - spread + (2 * spread * luck >> 32);
     cache->own += missed;
     return missed;
 }

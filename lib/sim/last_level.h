@@ -1,8 +1,8 @@
 /* A large victim cache that others use too, as on a shared server.
  *
- * A line is resident until a cacheful more has entered, give or take two thirds: a real cache's sets
- * fill unevenly. What enters is the program's own new lines, and a steady flow of its neighbours'. Each
- * line therefore needs only a stamp, and a look-up no search. */
+ * A line is resident until a cacheful more has entered, give or take two thirds: a real cache's
+ * sets fill unevenly. What enters is the program's own new lines, and a steady flow of its
+ * neighbours'. Each line therefore needs only a stamp, and a look-up no search. */
 #pragma once
 
 #include <stdbool.h>

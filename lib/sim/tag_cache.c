@@ -28,7 +28,8 @@ void tag_cache_empty(TagCache *cache)
 uint32_t tag_cache_touch(TagCache *cache, uint32_t place, uint32_t tag)
 {
     uint32_t sets = cache->sets, ways = cache->ways, moving = tag;
-    uint32_t *set = &cache->tags[(size_t)(sets & (sets - 1) ? place % sets : place & (sets - 1)) * ways];
+    uint32_t *set =
+        &cache->tags[(size_t)(sets & (sets - 1) ? place % sets : place & (sets - 1)) * ways];
     for (uint32_t way = 0; way < ways; way++) {
         uint32_t displaced = set[way];
         set[way] = moving;

@@ -30,13 +30,13 @@ static void allocate(const Lookup *lookup, int first, bool taken)
     }
 }
 
-bool tage_learn(Tage *tage, uint64_t key, uint64_t directions, uint64_t path, bool base, bool taken)
+bool tage_learn(Tage *tage, uint64_t key, uint64_t recent, uint64_t older, bool base, bool taken)
 {
     Lookup lookup;
     uint32_t matches = 0;
 #pragma GCC unroll 4
     for (unsigned table = 0; table < TAGE_TABLES; table++) {
-        uint32_t hash = tage_hash((TageQuery){key, directions, path}, table);
+        uint32_t hash = tage_hash((TageQuery){key, recent, older}, table);
         lookup.entries[table] = &tage->tables[table][hash >> 16];
         lookup.tags[table] = hash & TAGE_TAG;
         matches |= (uint32_t)((*lookup.entries[table] & TAGE_TAG) == lookup.tags[table]) << table;

@@ -11,6 +11,7 @@ enum {
     TAGE_TABLES = 4,
     TAGE_INDEX_BITS = 12,
     TAGE_PATH_BITS = 20,
+    TAGE_DIRECTIONS = 98, /* the longest history; the probes loop_exit_* show it */
     /* An entry is a tag, a useful bit and a three-bit counter that predicts taken from 4 up. */
     TAGE_COUNTER = 7,
     TAGE_USEFUL = 8,
@@ -24,28 +25,38 @@ typedef struct {
 
 /* A branch and what led to it. The newest history is in the low bits. */
 typedef struct {
-    uint64_t key; /* a hash of the branch's address; odd */
-    uint64_t directions, path;
+    uint64_t key;    /* a hash of the branch's address; odd */
+    uint64_t recent; /* directions, above TAGE_PATH_BITS of the path */
+    uint64_t older;  /* the directions that these leave out */
 } TageQuery;
+
+typedef unsigned __int128 Directions;
+
+static ALWAYS_INLINE TageQuery tage_query(uint64_t key, Directions directions, uint64_t path)
+{
+    enum { RECENT = 64 - TAGE_PATH_BITS };
+    return (TageQuery){
+        .key = key,
+        .recent = (uint64_t)directions << TAGE_PATH_BITS | path % (1 << TAGE_PATH_BITS),
+        .older = (uint64_t)(directions >> RECENT) % (UINT64_C(1) << (TAGE_DIRECTIONS - RECENT)),
+    };
+}
 
 /* An index above a 16-bit tag. */
 static ALWAYS_INLINE uint32_t tage_hash(TageQuery query, unsigned table)
 {
     static const unsigned direction_lengths[TAGE_TABLES - 1] = {4, 11, 26};
     static const unsigned path_lengths[TAGE_TABLES - 1] = {6, 12, TAGE_PATH_BITS};
-    /* What a table does not see is all ones, so the product is never of 0. */
-    uint64_t seen = query.directions << TAGE_PATH_BITS | (query.path & ((1 << TAGE_PATH_BITS) - 1));
+    /* What a table does not see is all ones, so that the key is not multiplied by 0. */
+    uint64_t seen = ~query.recent + query.older * query.key;
     if (table + 1 < TAGE_TABLES)
-        seen |= ~(((UINT64_C(1) << direction_lengths[table]) - 1) << TAGE_PATH_BITS |
-                  ((1 << path_lengths[table]) - 1));
-    else
-        seen = ~(seen ^ query.directions >> 28);
+        seen = query.recent | ~(((UINT64_C(1) << direction_lengths[table]) - 1) << TAGE_PATH_BITS |
+                                ((1 << path_lengths[table]) - 1));
     return (uint32_t)(seen * query.key >> (48 - TAGE_INDEX_BITS));
 }
 
 /* tage_predict, when the longest match is not both sure and right. */
-bool tage_learn(Tage *tage, uint64_t key, uint64_t directions, uint64_t path, bool base,
-                bool taken);
+bool tage_learn(Tage *tage, uint64_t key, uint64_t recent, uint64_t older, bool base, bool taken);
 
 /* Returns the prediction and learns the outcome. `base` is the branch's own counter's prediction.
  */
@@ -59,5 +70,5 @@ static ALWAYS_INLINE bool tage_predict(Tage *tage, TageQuery query, bool base, b
     }
     if (likely((longest & TAGE_COUNTER) == (taken ? TAGE_COUNTER : 0)))
         return taken;
-    return tage_learn(tage, query.key, query.directions, query.path, base, taken);
+    return tage_learn(tage, query.key, query.recent, query.older, base, taken);
 }

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t places[TLB_PLACES];        /* by low page bits: a resident page, or 0 */
     uint16_t sharers[TLB_PLACES];       /* how many resident pages have that place */
     uint64_t resident[TLB_MAX_ENTRIES]; /* a ring */
-    uint64_t evicted; /* by the last miss, or 0 */
+    uint64_t evicted;                   /* by the last miss, or 0 */
     uint32_t oldest, entries;
     TagCache second;
 } Tlb;

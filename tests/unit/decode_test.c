@@ -15,7 +15,7 @@ static const Case x86_cases[] = {
     {"48397708", "cmp qword ptr [rdi+8], rsi",
      "rsi -> flags carry; load 8 at rdi+8; fuses-compare"},
     {"01448ffc", "add dword ptr [rdi+rcx*4-4], eax",
-     "rax -> flags carry; load 4 store 4 at rdi+rcx-4"},
+     "rax -> flags carry; load 4 store 4 at rdi+rcx-4; scaled"},
     {"4d89c1", "mov r9, r8", "r8 -> r9; move"},
     {"88dc", "mov ah, bl", "rax rbx -> rax; merges"},
     {"488b0534120000", "mov rax, [rip+0x1234]", "-> rax; load 8 at +4660; transfer pc-relative"},
@@ -77,7 +77,7 @@ static const Case x86_cases[] = {
     {"c4e2f5b8c2", "vfmadd231pd ymm0, ymm1, ymm2", "v0 v1 v2 -> v0; vector"},
     {"c4e27d5a07", "vbroadcasti128 ymm0, [rdi]", "-> v0; load 16 at rdi; vector transfer"},
     {"c4e26d90048f", "vpgatherdd ymm0, [rdi+ymm1*4], ymm2",
-     "v0 v2 -> v0 v2; load 4 at rdi+v1; vector gather"},
+     "v0 v2 -> v0 v2; load 4 at rdi+v1; vector gather scaled"},
     {"660f3a63c10c", "pcmpistri xmm0, xmm1, 12", "v0 v1 -> rcx flags carry; vector immediate"},
     {"dc0f", "fmul qword ptr [rdi]", "x87 -> x87; load 8 at rdi; vector"},
     {"db3f", "fstp tbyte ptr [rdi]", "x87 -> x87; store 10 at rdi; vector"},
@@ -204,6 +204,7 @@ static char *facts_of(Isa isa, const Instruction *instruction)
         "pc-relative",
         "length-changing",
         "gather",
+        "scaled",
     };
     GString *text = g_string_new(NULL);
     for (unsigned i = 0; i < instruction->reads.count; i++) {

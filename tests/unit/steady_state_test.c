@@ -27,9 +27,12 @@ static const Case cases[] = {
     {"fetch", "skylake", "48b8010000000000000048b90100000000000000", 125, "front end"},
     /* cmp cx, 0x1234: 5 bytes, and a stall of 3 cycles */
     {"prefix-stall", "skylake", "6681f93412", 331, "front end"},
-    /* mov rax, [rax], then with an index */
+    /* mov rax, [rax], then with a scaled index and a plain one */
     {"load", "znver3", "488b00", 400, "dependences"},
     {"indexed-load", "znver3", "488b04c7", 500, "dependences"},
+    {"unscaled-load", "znver3", "488b0407", 400, "dependences"},
+    /* mov [rdi+8], rax; movups xmm0, [rdi]: the second word of the pair cannot be forwarded */
+    {"second-word", "znver3", "488947080f1007", 1800, "dependences"},
     /* inc byte [rdi]: forwarded in 6, and 1 to add */
     {"forward", "znver3", "fe07", 700, "dependences"},
     /* mov [rdi], eax; mov rax, [rdi] */
@@ -39,8 +42,8 @@ static const Case cases[] = {
     {"forwarded-stack", "skylake", "50580fafc0", 700, "dependences"},
     /* inc byte [rdi]; add rdi, 1: the address moves on */
     {"no-alias", "znver3", "fe074883c701", 100, "dependences"},
-    /* mov [rdi], eax; mov [rsi], eax; mov [rdx], eax: two changes of line within the block */
-    {"commit", "znver3", "890789068902", 200, "stores"},
+    /* mov [rdi], eax; mov [rsi], eax; mov [rdx], eax: three changes of line */
+    {"commit", "znver3", "890789068902", 300, "stores"},
     /* adc rax, rcx; adc rdx, rcx: one chain through the carry */
     {"carry", "znver3", "4811c84811ca", 200, "dependences"},
     /* ldr x0, [x0] */

@@ -1,4 +1,4 @@
-"""Finds which of Zen's vector pipes each register form uses, and lists those that the table has wrong.
+"""Finds which of Zen's vector pipes each register form uses, and lists the table's mistakes.
 
 A form is timed alone, and beside two instructions that fill one pair of pipes."""
 

@@ -19,9 +19,9 @@ typedef struct {
     /* An entry's storage, of which a micro-op takes two words and an immediate, displacement or
      * branch target one. 0 if it never runs out. */
     uint32_t entry_words;
-    uint32_t entry_span;       /* an entry stays within this many aligned bytes; 0 for any */
-    uint32_t queue_ops;        /* between the front end and dispatch */
-    uint32_t run_ahead;        /* how far prediction, and so code prefetch, can be ahead of fetch */
+    uint32_t entry_span; /* an entry stays within this many aligned bytes; 0 for any */
+    uint32_t queue_ops;  /* between the front end and dispatch */
+    uint32_t run_ahead;  /* how far prediction, and so code prefetch, can be ahead of fetch */
 } FrontEndDescription;
 
 typedef struct {
@@ -45,19 +45,19 @@ typedef struct {
     /* Micro-ops a cycle that mixed code sustains, where each is bound to a port at dispatch and the
      * choice is often poor. 0 if the ports alone set the limit. */
     uint32_t issue_width;
-    uint32_t taken_slots; /* of that width, lost behind a taken branch */
-    uint32_t stack_width; /* pushes and pops that take all of that width */
+    uint32_t taken_slots;       /* of that width, lost behind a taken branch */
+    uint32_t stack_width;       /* pushes and pops that take all of that width */
     uint32_t window;            /* reorder buffer entries; at most 960 */
     uint32_t integer_registers; /* free for renaming */
     uint32_t vector_registers;
-    /* How many micro-ops of one kind can wait for operands. Kinds that wait together share the room.
-     * 0 for a kind that takes none of it. */
+    /* How many micro-ops of one kind can wait for operands. Kinds that wait together share the
+     * room. 0 for a kind that takes none of it. */
     uint32_t scheduler;        /* integer operations */
     uint32_t port_scheduler;   /* those that have only one port */
     uint32_t access_scheduler; /* loads and stores */
     uint32_t vector_scheduler;
     uint32_t quotient_bits; /* that an integer division finds in a cycle; 0 if its time is fixed */
-    uint32_t fuses; /* the TRAIT_FUSES_* that fuse with a conditional branch */
+    uint32_t fuses;         /* the TRAIT_FUSES_* that fuse with a conditional branch */
     bool eliminates_integer_moves, eliminates_vector_moves;
     bool syncs_stack; /* explicit use of the stack pointer after a push or pop takes a micro-op */
     uint32_t stack_adjustment;  /* dispatch slots lost where the stack pointer is written */
@@ -67,19 +67,19 @@ typedef struct {
 typedef struct {
     uint32_t latency;
     uint32_t indexed_latency; /* added by a scaled index register */
-    bool delays_any_index; /* and by any other */
+    bool delays_any_index;    /* and by any other */
     uint32_t vector_latency;  /* added for a vector destination */
     uint32_t forward;         /* from a store's data to a load's result */
     uint32_t vector_forward;
-    uint32_t failed_forward; /* for a load that is wider than the store */
-    uint32_t renamed_pairs; /* loads, off the stack, that can be forwarded at no cost */
+    uint32_t failed_forward;  /* for a load that is wider than the store */
+    uint32_t renamed_pairs;   /* loads, off the stack, that can be forwarded at no cost */
     uint32_t rename_distance; /* the most stores back that a renamed load can reach */
     /* A load that overtook its store waits for all store addresses in so many runs; at most 255. */
     uint32_t wary_runs;
     uint32_t wary_latency; /* from the last of those addresses */
-    uint32_t store_queue;     /* at most 112 */
-    uint32_t commit;          /* between stores to different lines */
-    bool atomics_drain;       /* an atomic waits for older work and holds up newer */
+    uint32_t store_queue;  /* at most 112 */
+    uint32_t commit;       /* between stores to different lines */
+    bool atomics_drain;    /* an atomic waits for older work and holds up newer */
 } LoadStoreDescription;
 
 typedef enum { LEVEL_L2, LEVEL_L3, LEVEL_MEMORY, LEVEL_COUNT } Level;
@@ -91,7 +91,7 @@ typedef struct {
     uint32_t l3_share;               /* KiB of the last level that one program can count on */
     uint32_t l3_lifetime; /* whole cycles in which other guests replace that share; 0 for never */
     uint32_t set_read, set_write; /* between misses in one set of the first level */
-    uint32_t miss_buffers;           /* at most 32 */
+    uint32_t miss_buffers;        /* at most 32 */
 } MemoryDescription;
 
 typedef struct {
@@ -99,5 +99,5 @@ typedef struct {
     uint32_t second_data_entries, second_code_entries;
     uint32_t second_latency, walk_latency; /* added to the access */
     uint32_t walk_interval;                /* between walks, with every walker busy */
-    uint32_t page_fault; /* the part of it that counts as user time */
+    uint32_t page_fault;                   /* the part of it that counts as user time */
 } TranslationDescription;

@@ -19,40 +19,40 @@ const Cpu cpu_znver3 = {
             .decode_depth = CYCLES(3),
             .op_cache_entries = 512, /* [1] */
             .entry_ops = 8,          /* [1] */
-            .entry_words = 20, /* entry_constants */
+            .entry_words = 20,       /* entry_constants_* */
             .queue_ops = 72,
             .run_ahead = CYCLES(16),
         },
     .branches =
         {
-            .penalty = CYCLES(16),          /* mispredicted_branch */
-            .taken = CYCLES(1),             /* taken_branch */
-            .call = CYCLES(2),              /* call_return */
-            .first_targets = 1024,          /* [1] */
-            .all_targets = 6656,            /* [1] */
-            .second_bubble = CYCLES(3),     /* [1] */
-            .history_bubble = CYCLES(2), /* branch_pattern_2048 */
-            .indirect_bubble = CYCLES(3),   /* target_pattern_16 */
-            .decode_bubble = CYCLES(10),    /* target_buffer_miss */
-            .return_stack = 32,             /* [1] */
-            .indirect_entries = 1536,       /* [1] */
-            .path_length = 10,              /* path_length */
-            .path_bits = 2,                 /* path_bits */
+            .penalty = CYCLES(16),        /* mispredicted_branch */
+            .taken = CYCLES(1),           /* taken_branch */
+            .call = CYCLES(2),            /* call_return */
+            .first_targets = 1024,        /* [1] */
+            .all_targets = 6656,          /* [1] */
+            .second_bubble = CYCLES(3),   /* [1] */
+            .history_bubble = CYCLES(2),  /* branch_pattern_2048 */
+            .indirect_bubble = CYCLES(3), /* target_pattern_16 */
+            .decode_bubble = CYCLES(10),  /* target_buffer_miss */
+            .return_stack = 32,           /* [1] */
+            .indirect_entries = 1536,     /* [1] */
+            .path_length = 10,            /* path_length */
+            .path_bits = 2,               /* path_bits */
         },
     .back_end =
         {
             .dispatch_width = 6,      /* [1] */
-            .issue_width = 5, /* mixed_* */
-            .taken_slots = 1, /* short_loop */
-            .stack_width = 2, /* stack_engine */
+            .issue_width = 5,         /* mixed_* */
+            .taken_slots = 1,         /* short_loop */
+            .stack_width = 2,         /* stack_engine */
             .window = 256,            /* [1] */
             .integer_registers = 140, /* window */
             .vector_registers = 128,
-            .scheduler = 88, /* scheduler */
-            .port_scheduler = 22, /* scheduler_multiplies */
-            .access_scheduler = 58, /* scheduler_loads */
+            .scheduler = 88,        /* scheduler_70, _100 */
+            .port_scheduler = 22,   /* scheduler_multiplies_* */
+            .access_scheduler = 58, /* scheduler_loads_* */
             .vector_scheduler = 56, /* vector_chains */
-            .quotient_bits = 9, /* quotient_bits */
+            .quotient_bits = 9,     /* quotient_bits_* */
             .fuses = TRAIT_FUSES_COMPARE | TRAIT_FUSES_ARITHMETIC | TRAIT_FUSES_LOGIC, /* fusion */
             .eliminates_integer_moves = true, /* move_elimination */
             .eliminates_vector_moves = true,  /* [1] */
@@ -68,8 +68,8 @@ const Cpu cpu_znver3 = {
             .failed_forward = CYCLES(18), /* forward_failed */
             .renamed_pairs = 32,          /* forward_renamed */
             .rename_distance = 14,        /* forward_far */
-            .wary_runs = 32, /* overtaking_* */
-.wary_latency = CYCLES(4), /* scatter */
+            .wary_runs = 32,              /* overtaking_* */
+            .wary_latency = CYCLES(4),    /* scatter */
             .store_queue = 64,            /* [1] */
             .commit = CYCLES(1),          /* store_lines */
         },
@@ -78,11 +78,12 @@ const Cpu cpu_znver3 = {
             .latency = {CYCLES(12), CYCLES(50), CYCLES(500)},  /* *_latency */
             .interval = {CYCLES(2), CYCLES(2.6), CYCLES(16)},  /* *_read_bandwidth */
             .scattered = {CYCLES(2), CYCLES(4.3), CYCLES(24)}, /* *_parallel_misses */
-            .l3_share = 32768, /* [1] */
-.l3_lifetime = 100000000, /* l3_after_* */
-            .set_read = CYCLES(8), /* one_set_reads */
+            .l3_share = 32768,                                 /* [1] */
+            /* l3_after_* show 30 million on a busy host; an idle one has no limit. */
+            .l3_lifetime = 100000000,
+            .set_read = CYCLES(8),   /* one_set_reads */
             .set_write = CYCLES(14), /* one_set_writes */
-            .miss_buffers = 24,                                /* memory_parallel_misses */
+            .miss_buffers = 24,      /* memory_parallel_misses */
         },
     .translation =
         {
@@ -93,6 +94,6 @@ const Cpu cpu_znver3 = {
             .second_latency = CYCLES(7), /* l2_tlb_latency */
             .walk_latency = CYCLES(115), /* page_walk_latency */
             .walk_interval = CYCLES(24), /* page_walkers */
-.page_fault = CYCLES(1000), /* page_faults */
+            .page_fault = CYCLES(1000),  /* page_faults */
         },
 };

@@ -41,7 +41,7 @@ const Cpu cpu_znver4 = {
         },
     .back_end =
         {
-            .dispatch_width = 6,      /* [1] */
+            .dispatch_width = 6, /* [1] */
             .issue_width = 5,
             .taken_slots = 1,
             .stack_width = 2,
@@ -69,7 +69,7 @@ const Cpu cpu_znver4 = {
             .renamed_pairs = 32,
             .rename_distance = 14,
             .wary_runs = 32,
-.wary_latency = CYCLES(4),
+            .wary_latency = CYCLES(4),
             .store_queue = 64, /* [1] */
             .commit = CYCLES(1),
         },
