@@ -98,6 +98,7 @@ static uint64_t overtaking(size_t rarity)
 {
     volatile uint64_t *cells = zeros;
     uint64_t loaded = 0, one = opaque(1);
+    cells[0] = 0;
     for (size_t i = 0; i < COUNT; i++) {
         uint64_t place = loaded + ((numbers[i] & (rarity - 1)) != 0);
         cells[opaque(opaque(opaque(place * one) * one) * one) * one] = 0;

@@ -87,9 +87,7 @@ static void warm_if_new(Memory *memory, uint64_t page, const MemoryAccess *acces
     if (*word & bit)
         return;
     *word |= bit;
-    if (access->stores)
-        memory->walkers_free =
-            later(memory->walkers_free, access->dispatched) + memory->cpu->translation.page_fault;
+    memory->has_faulted = access->stores;
     for (uint64_t line = page * LINES_PER_PAGE; line < (page + 1) * LINES_PER_PAGE; line++) {
         last_level_take(&memory->shared->l3, (uint32_t)line, access->dispatched);
         last_level_put(&memory->shared->l3, (uint32_t)line);

@@ -28,6 +28,7 @@ typedef struct {
     uint32_t next_miss_buffer;
     const Cpu *cpu;
     bool always_hits;
+    bool has_faulted; /* the caller of memory_access pays for that, and clears it */
     CoreCounters counters;
     TimedCache l1d;
 } Memory;

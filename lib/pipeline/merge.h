@@ -4,4 +4,4 @@
 #include "pipeline/plan.h"
 
 /* Returns the new end. */
-Step *merge_steps(Step *steps, Step *end, const BlockPlan *plan);
+Step *merge_steps(Step *first, Step *end, const BlockPlan *plan);

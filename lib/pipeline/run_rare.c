@@ -68,6 +68,18 @@ static Time address_time(const Core *core, const Step *step)
                  core->dispatched);
 }
 
+/* A page fault is taken when the instruction is the oldest, and nothing overlaps it. */
+static ALWAYS_INLINE Time access_or_fault(Core *core, const MemoryAccess *access, unsigned instruction)
+{
+    Time arrival = memory_access(&core->memory, access);
+    if (unlikely(core->memory.has_faulted)) {
+        core->memory.has_faulted = false;
+        if (core->cpu->translation.page_fault)
+            delay_dispatch(core, core->retired + core->cpu->translation.page_fault, instruction, CAUSE_MEMORY);
+    }
+    return arrival;
+}
+
 static Time access_memory(Core *core, const Step *step, bool stores, Time issued)
 {
     MemoryAccess access = {
@@ -77,7 +89,7 @@ static Time access_memory(Core *core, const Step *step, bool stores, Time issued
         .dispatched = core->dispatched,
         .issued = issued,
     };
-    return memory_access(&core->memory, &access);
+    return access_or_fault(core, &access, step->charge);
 }
 
 Time run_load_slowly(Core *core, const Step *step, Time unhindered)
@@ -225,6 +237,6 @@ void run_string(Core *core, bool finishes)
             .dispatched = core->dispatched,
             .issued = core->dispatched,
         };
-        wait_until(core, memory_access(&core->memory, &access), instruction, CAUSE_MEMORY);
+        wait_until(core, access_or_fault(core, &access, instruction), instruction, CAUSE_MEMORY);
     }
 }

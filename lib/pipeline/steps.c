@@ -122,6 +122,16 @@ static void load(Writer *writer, const RegisterList *outputs)
     set_outputs(writer, add_load(writer, 0, operand, writer->renamed->latency), outputs);
 }
 
+/* Valgrind has found its result dead. It is taken to hit. */
+static void load_without_address(Writer *writer)
+{
+    const Renamed *renamed = writer->renamed;
+    RegisterList inputs = renamed->inputs;
+    list_register(&inputs, writer->instruction->base);
+    list_register(&inputs, writer->instruction->index);
+    compute(writer, inputs, &renamed->outputs, renamed->latency + writer->cpu->load_store.latency);
+}
+
 static void store(Writer *writer)
 {
     const Renamed *renamed = writer->renamed;
@@ -234,6 +244,8 @@ static void operate(Writer *writer)
         load(writer, &renamed->outputs);
     else if (stores)
         store(writer);
+    else if (instruction->load_size && renamed->outputs.count)
+        load_without_address(writer);
     else if (renamed->outputs.count && !only_moves_stack(writer))
         compute(writer, renamed->inputs, &renamed->outputs, renamed->latency);
 }
