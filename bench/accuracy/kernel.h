@@ -25,8 +25,7 @@ typedef struct {
 /* Each list ends with a null name. */
 extern const Probe core_probes[], front_end_probes[], memory_probes[];
 extern const Rewrite arithmetic_rewrites[], branches_rewrites[], containers_rewrites[],
-    dispatch_rewrites[], memory_rewrites[], text_rewrites[];
-extern const Rewrite held_out_data_rewrites[], held_out_numeric_rewrites[];
+    data_rewrites[], dispatch_rewrites[], memory_rewrites[], numeric_rewrites[], text_rewrites[];
 
 /* What the rewrites work on. Random, and too long for a branch predictor to learn. */
 enum { COUNT = 1 << 18, SIDE = 512 };

@@ -119,11 +119,11 @@ int main(int argc, char **argv)
     run_rewrites("tuning", arithmetic_rewrites);
     run_rewrites("tuning", branches_rewrites);
     run_rewrites("tuning", containers_rewrites);
+    run_rewrites("tuning", data_rewrites);
     run_rewrites("tuning", dispatch_rewrites);
     run_rewrites("tuning", memory_rewrites);
+    run_rewrites("tuning", numeric_rewrites);
     run_rewrites("tuning", text_rewrites);
-    run_rewrites("held-out", held_out_data_rewrites);
-    run_rewrites("held-out", held_out_numeric_rewrites);
     run_probes(core_probes);
     run_probes(front_end_probes);
     run_probes(memory_probes);

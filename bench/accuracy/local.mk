@@ -19,9 +19,9 @@ bench_accuracy_kernels_SOURCES = bench/accuracy/assembly.h bench/accuracy/clock.
     bench/accuracy/clock.h bench/accuracy/kernel.h bench/accuracy/kernels.c \
     bench/accuracy/probes_core.c bench/accuracy/probes_front_end.c bench/accuracy/probes_memory.c \
     bench/accuracy/rewrites_arithmetic.c bench/accuracy/rewrites_branches.c \
-    bench/accuracy/rewrites_containers.c bench/accuracy/rewrites_dispatch.c \
-    bench/accuracy/rewrites_held_out_data.c bench/accuracy/rewrites_held_out_numeric.c \
-    bench/accuracy/rewrites_memory.c bench/accuracy/rewrites_text.c
+    bench/accuracy/rewrites_containers.c bench/accuracy/rewrites_data.c \
+    bench/accuracy/rewrites_dispatch.c bench/accuracy/rewrites_memory.c \
+    bench/accuracy/rewrites_numeric.c bench/accuracy/rewrites_text.c
 bench_accuracy_kernels_CPPFLAGS = $(AM_CPPFLAGS) \
     $(patsubst -I%/valgrind,-idirafter %,$(VALGRIND_CFLAGS))
 # An edit to one kernel must not move the others' loops across lines.
