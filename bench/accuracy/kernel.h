@@ -26,6 +26,8 @@ typedef struct {
 extern const Probe core_probes[], front_end_probes[], memory_probes[];
 extern const Rewrite arithmetic_rewrites[], branches_rewrites[], containers_rewrites[],
     data_rewrites[], dispatch_rewrites[], memory_rewrites[], numeric_rewrites[], text_rewrites[];
+extern const Rewrite held_out_bytes_rewrites[], held_out_maths_rewrites[],
+    held_out_structures_rewrites[];
 
 /* What the rewrites work on. Random, and too long for a branch predictor to learn. */
 enum { COUNT = 1 << 18, SIDE = 512 };

@@ -124,6 +124,9 @@ int main(int argc, char **argv)
     run_rewrites("tuning", memory_rewrites);
     run_rewrites("tuning", numeric_rewrites);
     run_rewrites("tuning", text_rewrites);
+    run_rewrites("held-out", held_out_bytes_rewrites);
+    run_rewrites("held-out", held_out_maths_rewrites);
+    run_rewrites("held-out", held_out_structures_rewrites);
     run_probes(core_probes);
     run_probes(front_end_probes);
     run_probes(memory_probes);

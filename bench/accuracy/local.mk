@@ -21,6 +21,8 @@ bench_accuracy_kernels_SOURCES = bench/accuracy/assembly.h bench/accuracy/clock.
     bench/accuracy/rewrites_arithmetic.c bench/accuracy/rewrites_branches.c \
     bench/accuracy/rewrites_containers.c bench/accuracy/rewrites_data.c \
     bench/accuracy/rewrites_dispatch.c bench/accuracy/rewrites_memory.c \
+    bench/accuracy/rewrites_held_out_bytes.c bench/accuracy/rewrites_held_out_maths.c \
+    bench/accuracy/rewrites_held_out_structures.c \
     bench/accuracy/rewrites_numeric.c bench/accuracy/rewrites_text.c
 bench_accuracy_kernels_CPPFLAGS = $(AM_CPPFLAGS) \
     $(patsubst -I%/valgrind,-idirafter %,$(VALGRIND_CFLAGS))

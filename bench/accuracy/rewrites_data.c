@@ -1,4 +1,4 @@
-/* Rewrites of strings, parsing, containers and dispatch. */
+/* Rewrites of the tuning set: strings, parsing, containers and dispatch. */
 #include "kernel.h"
 
 #include <stdbool.h>

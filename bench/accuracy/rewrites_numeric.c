@@ -1,4 +1,4 @@
-/* Rewrites of bit tricks and floating point. */
+/* Rewrites of the tuning set: bit tricks and floating point. */
 #include "kernel.h"
 
 #include <math.h>
