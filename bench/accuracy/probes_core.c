@@ -16,6 +16,9 @@ CORE_PROBE(store_ports, "mov %%rax, (%[data]); mov %%rax, 8(%[data])",
            "str x9, [%[data]]; str x9, [%[data], 8]")
 CORE_PROBE(store_lines, "mov %%rax, (%[data]); mov %%rax, 64(%[data])",
            "str x9, [%[data]]; str x9, [%[data], 64]")
+ASSEMBLY_PROBE(store_lines_narrow, 100000, 1, zeros,
+               PER_ISA("mov %%al, (%[data]); mov %%rax, 64(%[data])",
+                       "strb w9, [%[data]]; str x9, [%[data], 64]"))
 CORE_PROBE(divider, "mov $1000000, %%eax; xor %%edx, %%edx; mov $7, %%ecx; div %%ecx",
            "mov w9, 60000; mov w10, 7; udiv w9, w9, w10")
 CORE_PROBE(move_elimination, "mov %%rax, %%rdx; add %%rcx, %%rdx; mov %%rdx, %%rax",
@@ -149,6 +152,7 @@ const Probe core_probes[] = {
     PROBE(load_ports),
     PROBE(store_ports),
     PROBE(store_lines),
+    PROBE(store_lines_narrow),
     PROBE(mixed_integer),
     PROBE(mixed_multiply),
     PROBE(short_loop),

@@ -61,28 +61,43 @@ static uint32_t ports_for(const Renamed *renamed, const PortUse *use)
     return common ? common : use->ports;
 }
 
+/* Stores to one line are committed together. The block is taken to follow itself. */
+static void add_commits(const Planner *planner, PortLoad *load)
+{
+    const LoadStoreDescription *unit = &planner->cpu->load_store;
+    const Renamed *end = planner->renamed + planner->count;
+    const Instruction *last_store = NULL;
+    for (const Renamed *renamed = planner->renamed; renamed < end; renamed++)
+        if (renamed->instruction.store_size)
+            last_store = &renamed->instruction;
+    uint32_t merging = unit->narrow_commit;
+    for (const Renamed *renamed = planner->renamed; last_store && renamed < end; renamed++) {
+        const Instruction *store = &renamed->instruction;
+        if (!store->store_size)
+            continue;
+        if (!may_share_line(last_store, store)) {
+            bool is_narrow = store->store_size < sizeof(uint32_t);
+            port_load_add(load, COMMIT_PORT, unit->commit + is_narrow * merging, renamed->index);
+            merging *= !is_narrow;
+        }
+        last_store = store;
+    }
+}
+
 /* Ports that keep up with dispatch need no clock, nor do those that are done within the cycle that
  * a branch may take. */
 static void find_busy_ports(Planner *planner)
 {
     PortLoad load;
     load.count = 0;
-    const Instruction *last_store = NULL; /* to begin with, that of the round before */
-    for (unsigned index = 0; index < planner->count; index++)
-        if (planner->renamed[index].instruction.store_size)
-            last_store = &planner->renamed[index].instruction;
     for (const Renamed *renamed = planner->renamed; renamed < planner->renamed + planner->count;
          renamed++) {
         const Cost *cost = renamed->cost;
         for (unsigned use = 0; use < cost->use_count && !renamed->is_eliminated; use++)
             port_load_add(&load, ports_for(renamed, &cost->uses[use]), cost->uses[use].busy,
                           renamed->index);
-        if (!renamed->instruction.store_size)
-            continue;
-        if (!may_share_line(last_store, &renamed->instruction))
-            port_load_add(&load, COMMIT_PORT, planner->cpu->load_store.commit, renamed->index);
-        last_store = &renamed->instruction;
     }
+    add_commits(planner, &load);
     uint32_t floor = GREATER(planner->dispatch_time, planner->plan->ending ? CYCLE : 0U);
     planner->bound_count = port_bounds(&load, floor, planner->bounds, TRACKED_PORT_SETS);
 }

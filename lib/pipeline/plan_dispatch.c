@@ -18,7 +18,8 @@ static uint32_t issue_work(const BackEndDescription *back_end, const Renamed *re
     for (const PortUse *use = cost->uses; use < cost->uses + cost->use_count; use++) {
         bool has_one_port = !(use->ports & (use->ports - 1));
         if (use->stage == STAGE_OPERATE)
-            operations += has_one_port ? 2 * CYCLE : LESSER(use->busy, 3 * CYCLE);
+            operations +=
+                has_one_port ? 2 * CYCLE : LESSER(use->busy, GREATER(renamed->slots, 1) * CYCLE);
     }
     uint32_t accesses = !!renamed->instruction.load_size + !!renamed->instruction.store_size;
     return operations ? operations + accesses * CYCLE / 2 : CYCLE;
@@ -27,6 +28,14 @@ static uint32_t issue_work(const BackEndDescription *back_end, const Renamed *re
 static uint32_t divided(uint32_t work, uint32_t width)
 {
     return (work + width / 2) / width;
+}
+
+static bool has_vector_work(const Renamed *renamed, unsigned count)
+{
+    for (unsigned index = 0; index < count; index++)
+        if (renamed[index].instruction.traits & TRAIT_VECTOR)
+            return true;
+    return false;
 }
 
 /* Running sums are rounded, so that three thirds of a cycle make a whole. */
@@ -50,6 +59,8 @@ uint16_t plan_dispatch(const BackEndDescription *back_end, const Renamed *rename
         costs[index].contention = (uint16_t)(total - shared);
         shared = total;
     }
+    if (has_vector_work(renamed, count)) /* which fills the gap */
+        return 0;
     uint32_t if_taken = divided(work + back_end->taken_slots * CYCLE, back_end->issue_width);
     return (uint16_t)(GREATER(if_taken, issuing) - issuing);
 }

@@ -44,6 +44,8 @@ static const Case cases[] = {
     {"no-alias", "znver3", "fe074883c701", 100, "dependences"},
     /* mov [rdi], eax; mov [rsi], eax; mov [rdx], eax: three changes of line */
     {"commit", "znver3", "890789068902", 300, "stores"},
+    /* mov [rdi], al; mov [rsi], eax */
+    {"narrow-commit", "znver3", "88078906", 425, "stores"},
     /* adc rax, rcx; adc rdx, rcx: one chain through the carry */
     {"carry", "znver3", "4811c84811ca", 200, "dependences"},
     /* ldr x0, [x0] */

@@ -76,10 +76,11 @@ typedef struct {
     uint32_t rename_distance; /* the most stores back that a renamed load can reach */
     /* A load that overtook its store waits for all store addresses in so many runs; at most 255. */
     uint32_t wary_runs;
-    uint32_t wary_latency; /* from the last of those addresses */
-    uint32_t store_queue;  /* at most 112 */
-    uint32_t commit;       /* between stores to different lines */
-    bool atomics_drain;    /* an atomic waits for older work and holds up newer */
+    uint32_t wary_latency;  /* from the last of those addresses */
+    uint32_t store_queue;   /* at most 112 */
+    uint32_t commit;        /* between stores to different lines */
+    uint32_t narrow_commit; /* added once where one of those writes less than four bytes */
+    bool atomics_drain;     /* an atomic waits for older work and holds up newer */
 } LoadStoreDescription;
 
 typedef enum { LEVEL_L2, LEVEL_L3, LEVEL_MEMORY, LEVEL_COUNT } Level;

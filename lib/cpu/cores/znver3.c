@@ -63,15 +63,16 @@ const Cpu cpu_znver3 = {
             .latency = CYCLES(4),         /* load_latency */
             .indexed_latency = CYCLES(1), /* load_latency_indexed */
             .vector_latency = CYCLES(4),
-            .forward = CYCLES(6),         /* forward_byte */
-            .vector_forward = CYCLES(9),  /* forward_vector */
-            .failed_forward = CYCLES(18), /* forward_failed */
-            .renamed_pairs = 32,          /* forward_renamed */
-            .rename_distance = 14,        /* forward_far */
-            .wary_runs = 32,              /* overtaking_* */
-            .wary_latency = CYCLES(4),    /* scatter */
-            .store_queue = 64,            /* [1] */
-            .commit = CYCLES(1),          /* store_lines */
+            .forward = CYCLES(6),          /* forward_byte */
+            .vector_forward = CYCLES(9),   /* forward_vector */
+            .failed_forward = CYCLES(18),  /* forward_failed */
+            .renamed_pairs = 32,           /* forward_renamed */
+            .rename_distance = 14,         /* forward_far */
+            .wary_runs = 32,               /* overtaking_* */
+            .wary_latency = CYCLES(4),     /* scatter */
+            .store_queue = 64,             /* [1] */
+            .commit = CYCLES(1),           /* store_lines */
+            .narrow_commit = CYCLES(2.25), /* store_lines_narrow */
         },
     .memory =
         {

@@ -72,6 +72,7 @@ const Cpu cpu_znver4 = {
             .wary_latency = CYCLES(4),
             .store_queue = 64, /* [1] */
             .commit = CYCLES(1),
+            .narrow_commit = CYCLES(2.25),
         },
     .memory =
         {
