@@ -69,13 +69,15 @@ static Time address_time(const Core *core, const Step *step)
 }
 
 /* A page fault is taken when the instruction is the oldest, and nothing overlaps it. */
-static ALWAYS_INLINE Time access_or_fault(Core *core, const MemoryAccess *access, unsigned instruction)
+static ALWAYS_INLINE Time access_or_fault(Core *core, const MemoryAccess *access,
+                                          unsigned instruction)
 {
     Time arrival = memory_access(&core->memory, access);
     if (unlikely(core->memory.has_faulted)) {
         core->memory.has_faulted = false;
         if (core->cpu->translation.page_fault)
-            delay_dispatch(core, core->retired + core->cpu->translation.page_fault, instruction, CAUSE_MEMORY);
+            delay_dispatch(core, core->retired + core->cpu->translation.page_fault, instruction,
+                           CAUSE_MEMORY);
     }
     return arrival;
 }
