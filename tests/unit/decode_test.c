@@ -1,4 +1,4 @@
-#include "decode/instruction.h"
+#include "decode/signature.h"
 
 #include "base/compiler.h"
 #include "hex.h"
@@ -274,6 +274,21 @@ static void test_memo_does_not_complete_a_cut_instruction(void)
     g_assert_false(decode_hex(ISA_X86_64, "b80100", &instruction));
 }
 
+/* A byte after an opcode that is wrongly taken to have no ModRM byte is left out of the key. */
+static void test_memo_agrees_on_every_legacy_opcode(void)
+{
+    for (unsigned code = 0; code < 2 << 16; code++) {
+        const uint8_t escaped[16] = {0x0f, code >> 8, 255 - code};
+        const uint8_t *bytes = &escaped[code >> 16];
+        Instruction remembered;
+        Instruction fresh;
+        instruction_decode(ISA_X86_64, bytes, sizeof escaped - 1, &remembered);
+        instruction_decode_form(ISA_X86_64, bytes, sizeof escaped - 1, &fresh, &(Form){0});
+        if (remembered.signature != fresh.signature || remembered.length != fresh.length)
+            g_test_fail_printf("differs on %02x %02x %02x", bytes[0], bytes[1], bytes[2]);
+    }
+}
+
 static void test_bad_bytes(void)
 {
     static const struct {
@@ -332,6 +347,7 @@ int main(int argc, char **argv)
     g_test_add_func("/decode/arm64", test_arm64);
     g_test_add_func("/decode/memo/displacements", test_memo_keeps_displacements_apart);
     g_test_add_func("/decode/memo/cut", test_memo_does_not_complete_a_cut_instruction);
+    g_test_add_func("/decode/memo/opcodes", test_memo_agrees_on_every_legacy_opcode);
     g_test_add_func("/decode/bad-bytes", test_bad_bytes);
     g_test_add_func("/decode/text", test_text);
     return g_test_run();
