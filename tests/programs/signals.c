@@ -138,6 +138,7 @@ FUNCTION static void storm(long signals)
 
 static void die(long number)
 {
+    signal((int)number, SIG_DFL); /* a shell's background job inherits an ignored SIGINT */
     work(100);
     raise((int)number);
 }
