@@ -13,22 +13,24 @@ static unsigned draft_length(const BlockDraft *draft)
 
 static void grow_quick_stops(Code *code)
 {
-    size_t each = sizeof(QuickStop) + sizeof(Claims) + (code->options.chip ? sizeof(ModelStop) : 0);
-    char *memory = mem_alloc((code->quick_capacity + 1) * each);
+    size_t capacity = code->quick_capacity, modelled = code->options.chip ? capacity : 0;
+    char *memory = mem_alloc((capacity + 1) * (sizeof(QuickStop) + sizeof(Claims)) +
+                             2 * modelled * sizeof(ModelStop));
     QuickStop *quick_stops = (QuickStop *)(memory + -(uintptr_t)memory % sizeof(QuickStop));
-    ModelStop *model_stops = (ModelStop *)(quick_stops + code->quick_capacity);
-    Claims *claims = (Claims *)(model_stops + (code->options.chip ? code->quick_capacity : 0));
+    ModelStop *model_stops = (ModelStop *)(quick_stops + capacity);
+    Claims *claims = (Claims *)(model_stops + 2 * modelled);
     for (size_t i = 0; i < code->stops.count; i++) {
         quick_stops[i] = code->quick_stops[i];
         claims[i] = code->claims[i];
-        if (code->options.chip)
-            model_stops[i] = code->model_stops[i];
+        for (unsigned way = 0; modelled && way < 2; way++)
+            model_stops[way * modelled + i] = code->model_stops[way][i];
     }
     mem_free(code->quick_memory);
     code->quick_memory = memory;
     code->quick_stops = quick_stops;
     code->claims = claims;
-    code->model_stops = model_stops;
+    code->model_stops[0] = model_stops;
+    code->model_stops[1] = model_stops + modelled;
 }
 
 /* NULL if a header could not name it. */
@@ -175,19 +177,20 @@ static void complete_stop(Code *code, Stop *stop)
         .flags = (stop->sets_stack_pointer ? QUICK_SETS_STACK_POINTER : 0) |
                  (block->is_entry ? QUICK_IS_ENTRY : 0),
     };
-    if (block->plan)
-        code->model_stops[stop->number] = (ModelStop){
-            .plan = stop->instructions == block->instruction_count
-                        ? block->plan
-                        : pipeline_plan_part(code->options.chip, block->plan, stop->instructions),
-            .target = stop->target,
-            .waits[WAY_UNCOLLECTED] = code->options.unused_waits,
-        };
     sum_instructions(stop, quick);
     sum_accesses(stop, quick);
     code->largest_sum = GREATER(code->largest_sum, GREATER(stop->accesses, stop->instructions));
     if (code->options.events->groups & GROUP_BRANCH)
         sum_branches(code, stop, quick);
+    if (block->plan)
+        code->model_stops[0][stop->number] = (ModelStop){
+            .sums = quick->sums,
+            .plan = stop->instructions == block->instruction_count
+                        ? block->plan
+                        : pipeline_plan_part(code->options.chip, block->plan, stop->instructions),
+            .target = stop->target,
+            .waits = {code->options.unused_waits},
+        };
 }
 
 /* By the opcode: VEX folds constant conditions, and has exits of its own for repeats and retries.

@@ -127,16 +127,17 @@ typedef struct {
     Tally *by_way[2];
 } Claims;
 
-enum { WAY_UNCOLLECTED = 2 };
-
-/* All that the pipeline model needs of a stop. It is as large as a QuickStop, so that one offset
- * finds both. */
+/* With the pipeline model, this stands in for one way of a QuickStop, which only transfers and the
+ * other simulators then read. */
 typedef struct {
-    _Alignas(QuickStop) BlockPlan *plan;
-    uint64_t target; /* 0 if it is computed */
-    /* In the tallies whose counts the QuickStop holds, and at WAY_UNCOLLECTED in none. */
-    uint64_t *waits[3];
+    _Alignas(QuickStop) QuickSums sums;
+    uint32_t key, count;
+    BlockPlan *plan;
+    uint64_t target;    /* 0 if it is computed */
+    uint64_t *waits[2]; /* by whether collection is on: in no tally, or in the claim's */
 } ModelStop;
+
+_Static_assert(sizeof(ModelStop) == sizeof(QuickStop), "one offset finds both");
 
 struct Block {
     uint64_t address;
@@ -177,9 +178,9 @@ typedef struct {
 typedef struct {
     CodeOptions options;
     List blocks, stops;
-    QuickStop *quick_stops; /* by stop number; they move when a block with exits is added */
-    Claims *claims;         /* likewise */
-    ModelStop *model_stops; /* likewise, with GROUP_MODEL */
+    QuickStop *quick_stops;    /* by stop number; they move when a block with exits is added */
+    Claims *claims;            /* likewise */
+    ModelStop *model_stops[2]; /* likewise, with GROUP_MODEL; by way, the second once claimed */
     size_t quick_capacity;
     unsigned largest_sum; /* of the 16-bit ones in any QuickSums */
     void *quick_memory;

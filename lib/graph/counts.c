@@ -8,6 +8,22 @@ static void write_back(const Code *code, const Stop *stop, QuickStop *quick, uns
     tally->counters[stop->index] += quick->counts[way];
     tally->counters[stop->branch_counter] += quick->mispredictions[way];
     quick->keys[way] = quick->counts[way] = quick->mispredictions[way] = 0;
+    if (code->options.chip) {
+        ModelStop *model = &code->model_stops[way][stop->number];
+        tally->counters[stop->index] += model->count;
+        model->key = model->count = 0;
+    }
+}
+
+static void claim_model(const Code *code, const Stop *stop, Tally *tally, uint32_t key)
+{
+    ModelStop *model = &code->model_stops[key % 2][stop->number];
+    if (unlikely(!model->plan)) {
+        *model = code->model_stops[0][stop->number];
+        model->count = 0;
+    }
+    model->key = key;
+    model->waits[true] = &tally->counters[stop->block->waits];
 }
 
 void counts_claim(Code *code, Stop *stop, Context *context)
@@ -21,7 +37,7 @@ void counts_claim(Code *code, Stop *stop, Context *context)
     code->claims[stop->number].by_way[way] = tally;
     quick->keys[way] = context->key;
     if (code->options.chip)
-        code->model_stops[stop->number].waits[way] = &tally->counters[stop->block->waits];
+        claim_model(code, stop, tally, context->key);
     /* The context's own last call from here is a better guess than another context's. */
     if (stop->transfer != TRANSFER_NONE)
         quick->arc = arc_if_quick(tally->recent_arc);

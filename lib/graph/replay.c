@@ -1,6 +1,6 @@
 /* The hot loop. It is compiled once for each set of simulators, so that a mode pays only for what
  * it counts. */
-#include "graph/replay_record.h"
+#include "graph/replay_model.h"
 #include "graph/transfers.h"
 
 static NEVER_INLINE void follow_slowly(Engine *engine, const uint64_t *record, const uint64_t *next)
@@ -81,21 +81,14 @@ static ALWAYS_INLINE const uint64_t *follow_through_stub(Loop *loop, const Arc *
     return next;
 }
 
-/* The last record of a run. */
-typedef struct {
-    const uint64_t *record, *next;
-} Reached;
-
 /* Runs records up to one with a transfer, or up to the last that starts before `end`. */
-static ALWAYS_INLINE Reached run_to_transfer(Loop *loop, Pipeline *pipeline, const uint64_t *record,
+static ALWAYS_INLINE Reached run_to_transfer(Loop *loop, const uint64_t *record,
                                              const uint64_t *end, unsigned mode)
 {
     for (;;) {
         uint64_t header = *record;
         QuickStop *quick = quick_of(loop, header);
-        run_record(loop, pipeline, quick, record, mode);
-        if (mode & WITH_MODEL)
-            header = *record; /* cheaper than keeping it */
+        run_record(loop, quick, record, mode);
         if (header_transfer(header) != TRANSFER_NONE) {
             const uint64_t *next = record + record_words(loop, record, mode);
             if (mode & WITH_BRANCHES)
@@ -115,17 +108,6 @@ static ALWAYS_INLINE Reached run_to_transfer(Loop *loop, Pipeline *pipeline, con
 /* The model needs all the registers, so its run_to_transfer is a function of its own. */
 typedef Reached ModelRun(Loop *loop, const uint64_t *record, const uint64_t *end);
 
-static ALWAYS_INLINE Reached model_to_transfer(Loop *loop, const uint64_t *record,
-                                               const uint64_t *end, unsigned mode)
-{
-    loop->way = loop->key % 2;
-    loop->waits_way = loop->collecting ? loop->way : WAY_UNCOLLECTED;
-    Pipeline pipeline = pipeline_open(loop->core);
-    Reached reached = run_to_transfer(loop, &pipeline, record, end, mode);
-    pipeline_close(&pipeline);
-    return reached;
-}
-
 /* Replays the records that start before `stretch_end`, and returns the next. */
 static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next,
                                             const uint64_t *stretch_end, const uint64_t *trace_end,
@@ -139,8 +121,8 @@ static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next
         .history = engine->predictor.history,
     };
     if (mode & WITH_MODEL) {
-        loop.to_model_stops = (char *)engine->code.model_stops - (char *)loop.quick_stops;
-        loop.trace_end = trace_end;
+        loop.first_way = engine->code.model_stops[0];
+        look_ahead(&loop, next);
         loop.core = loop.thread->core;
         core_resume(loop.core);
     }
@@ -152,7 +134,7 @@ static ALWAYS_INLINE const uint64_t *replay(Engine *engine, const uint64_t *next
     const uint64_t *record;
     for (bool is_last = false; !is_last;) {
         Reached reached = mode & WITH_MODEL ? model_run(&loop, next, stretch_end)
-                                            : run_to_transfer(&loop, NULL, next, stretch_end, mode);
+                                            : run_to_transfer(&loop, next, stretch_end, mode);
         record = reached.record;
         next = reached.next;
         const QuickStop *quick = quick_of(&loop, *record);
@@ -226,8 +208,8 @@ void engine_replay(Engine *engine, Thread *thread, uint64_t *trace, uint64_t *en
     if (cut) {
         *end = stop_header(cut);
         end += stop_record_words(cut);
-        *end = 0; /* the address that faulted, which could pass for a mark */
     }
+    *end = 0; /* it may pass for a mark, and the model reads it as a header */
     if (trace == end)
         return;
     if (engine->blocks_run - engine->blocks_at_write_back > MAX_BLOCKS_BETWEEN_WRITE_BACKS) {

@@ -64,39 +64,6 @@ static ALWAYS_INLINE unsigned record_words(const Loop *loop, const uint64_t *rec
     return header_words(*record);
 }
 
-/* Code that misses the modelled op cache is likely to miss the host's caches too. Past the trace's
- * end lie stale words, so only what cannot fault is read. */
-static ALWAYS_INLINE void prepare_next_records(const Loop *loop, const uint64_t *record)
-{
-    record += header_words(*record);
-    if (record >= loop->trace_end)
-        return;
-    const ModelStop *next = model_of(loop, quick_of(loop, *record));
-    __builtin_prefetch(&next->plan->record);
-    __builtin_prefetch(next->plan->steps);
-    __builtin_prefetch(next->waits[loop->waits_way]);
-    const QuickStop *later = quick_of(loop, (uint32_t)record[header_words(*record)]);
-    __builtin_prefetch(later);
-    __builtin_prefetch(model_of(loop, later));
-}
-
-/* Returns whether the block ended in a mispredicted branch. */
-static ALWAYS_INLINE bool run_model(Loop *loop, Pipeline *pipeline, const QuickStop *quick,
-                                    const uint64_t *record, unsigned mode)
-{
-    const ModelStop *model = model_of(loop, quick);
-    Run run = {model->plan, record + 1, model->waits[loop->waits_way]};
-    if (unlikely(pipeline_is_cold(pipeline, run.plan)))
-        prepare_next_records(loop, record);
-    pipeline_run_body(pipeline, run);
-    if (mode & WITH_RECORDING)
-        pipeline_count_micro_ops(pipeline, run.plan);
-    uint64_t target = model->target;
-    if (run.plan->ending != BRANCH_CONDITIONAL && !target)
-        target = record[record_words(loop, record, mode) - 2];
-    return pipeline_run_ending(pipeline, run, target);
-}
-
 static ALWAYS_INLINE void run_extras(Loop *loop, const QuickStop *quick, const uint64_t *record,
                                      unsigned mode)
 {
@@ -107,25 +74,26 @@ static ALWAYS_INLINE void run_extras(Loop *loop, const QuickStop *quick, const u
         accesses_replay(engine, stop_of(loop, *record), tally_of(loop, *record), record);
 }
 
-/* Does what is the same for records with and without a transfer. */
-static ALWAYS_INLINE void run_record(Loop *loop, Pipeline *pipeline, QuickStop *quick,
-                                     const uint64_t *record, unsigned mode)
+static ALWAYS_INLINE void claim(const Loop *loop, const uint64_t *record)
 {
-    size_t way = mode & WITH_MODEL ? loop->way : loop->key % 2;
-    if (unlikely(quick->keys[way] != loop->key))
-        counts_claim(&loop->engine->code, stop_of(loop, *record), thread_context(loop->thread));
-    quick->counts[way] += loop->collecting;
-    if ((mode & WITH_RECORDING) && unlikely(recording_interval_is_full(loop->thread))) {
-        pipeline_close(pipeline);
-        flush(loop, mode);
-        recording_close_interval(loop->thread);
-    }
-    loop->sums += *(const Words *)&quick->sums;
+    counts_claim(&loop->engine->code, stop_of(loop, *record), thread_context(loop->thread));
+}
+
+static ALWAYS_INLINE void add_sums(Loop *loop, const QuickSums *sums)
+{
+    loop->sums += *(const Words *)sums;
     loop->blocks++;
-    bool mispredicted = (mode & WITH_MODEL) && run_model(loop, pipeline, quick, record, mode);
-    if ((mode & WITH_RECORDING) && loop->collecting)
-        recording_count_block(&loop->engine->graph, loop->thread, stop_of(loop, *record), quick,
-                              mispredicted);
+}
+
+/* Without the model, does what is the same for records with and without a transfer. */
+static ALWAYS_INLINE void run_record(Loop *loop, QuickStop *quick, const uint64_t *record,
+                                     unsigned mode)
+{
+    size_t way = loop->key % 2;
+    if (unlikely(quick->keys[way] != loop->key))
+        claim(loop, record);
+    quick->counts[way] += loop->collecting;
+    add_sums(loop, &quick->sums);
     if (mode & WITH_EXTRAS)
         run_extras(loop, quick, record, mode);
 }

@@ -30,10 +30,14 @@ typedef struct {
     unsigned history;
     /* With the model. */
     Core *core;
-    const uint64_t *trace_end;
-    ptrdiff_t to_model_stops; /* bytes from the QuickStops */
-    size_t way, waits_way;    /* as the key and collection have them */
+    ModelStop *first_way, *running_way; /* the second is the key's */
+    BlockPlan *next_plan;               /* see look_ahead */
 } Loop;
+
+/* The last record of a run. */
+typedef struct {
+    const uint64_t *record, *next;
+} Reached;
 
 static ALWAYS_INLINE unsigned width_of(const Loop *loop, unsigned mode)
 {
@@ -48,16 +52,21 @@ static ALWAYS_INLINE void note_collection(Loop *loop)
     loop->clock = loop->collecting ? loop->thread->clock : loop->engine->unused_clock;
 }
 
-static ALWAYS_INLINE QuickStop *quick_of(const Loop *loop, uint64_t header)
+/* header_stop(header) * sizeof(QuickStop), in two instructions */
+static ALWAYS_INLINE size_t stop_offset(uint64_t header)
 {
-    /* &quick_stops[header_stop(header)], in two instructions */
     enum { SHIFT = HEADER_STOP_SHIFT - __builtin_ctz(sizeof(QuickStop)) };
-    return (QuickStop *)((char *)loop->quick_stops + (header >> SHIFT & -sizeof(QuickStop)));
+    return header >> SHIFT & -sizeof(QuickStop);
 }
 
-static ALWAYS_INLINE const ModelStop *model_of(const Loop *loop, const QuickStop *quick)
+static ALWAYS_INLINE QuickStop *quick_of(const Loop *loop, uint64_t header)
 {
-    return (const ModelStop *)((const char *)quick + loop->to_model_stops);
+    return (QuickStop *)((char *)loop->quick_stops + stop_offset(header));
+}
+
+static ALWAYS_INLINE ModelStop *model_at(ModelStop *way, uint64_t header)
+{
+    return (ModelStop *)((char *)way + stop_offset(header));
 }
 
 static ALWAYS_INLINE Stop *stop_of(const Loop *loop, uint64_t header)

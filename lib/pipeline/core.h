@@ -1,4 +1,4 @@
-/* The state of a chip and its cores. Private to this folder. */
+/* The state of a chip and its cores. Outside this folder, only run.h gives access to it. */
 #pragma once
 
 #include "base/arena.h"
@@ -37,7 +37,7 @@ typedef struct {
 struct Core {
     Time ready[REGISTER_LIMIT];
     Time window[WINDOW_CELLS]; /* when each cell is free */
-    Run run;                   /* in a rare case */
+    Run run;                   /* the latest */
     Time dispatched, retired;  /* in a rare case, and between runs */
     uint64_t progress;         /* see WINDOW_SHIFT */
     Time settled;              /* `retired` at the last pipeline_settle */

@@ -1,4 +1,4 @@
-/* A planned block: all that can be known of it before it runs. Private to this folder. */
+/* A planned block: all that can be known of it before it runs. */
 #pragma once
 
 #include "pipeline/pipeline.h"

@@ -8,7 +8,7 @@ bool pipeline_run(Core *core, BlockPlan *plan, const uint64_t *addresses, uint64
     Run run = {.plan = plan, .addresses = addresses};
     run.waits = waits;
     pipeline_run_body(&pipeline, run);
-    bool mispredicted = pipeline_run_ending(&pipeline, run, next_address);
+    bool mispredicted = pipeline_run_ending(&pipeline, next_address);
     pipeline_count_micro_ops(&pipeline, plan);
     pipeline_close(&pipeline);
     Time spent[CAUSE_COUNT];

@@ -40,7 +40,6 @@ static ALWAYS_INLINE void pipeline_settle(Core *core, Time by_cause[CAUSE_COUNT]
 #define RARELY(statement)                                                                          \
     do {                                                                                           \
         pipeline_close(pipeline);                                                                  \
-        core->run = run;                                                                           \
         statement;                                                                                 \
         *pipeline = (Pipeline){core, core->dispatched, core->retired};                             \
     } while (0)
@@ -79,24 +78,26 @@ static ALWAYS_INLINE Time issue_time(const Pipeline *pipeline, const Step *step)
                  source_time(pipeline, step, 0));
 }
 
-static ALWAYS_INLINE Time forwarded(Core *core, Run run, Step *load, uint64_t address, Time issued,
+/* Most stores have retired by the time that they are read, so that is tested first. */
+static ALWAYS_INLINE Time forwarded(Core *core, Step *load, uint64_t address, Time issued,
                                     Time loaded)
 {
     const RecentStore *store = recent_store(&core->stores, address);
-    if (likely(store->address != (uint32_t)address))
+    if (likely(store->retired <= issued) || store->address != (uint32_t)address)
         return loaded;
     if (load->forward && later(store->addressed, store->ready) > issued)
-        store_queue_overtaken(&core->stores, store, load, site_of(run.plan, load));
+        store_queue_overtaken(&core->stores, store, load, site_of(core->run.plan, load));
     if (load->size <= store->size && load->forward != FORWARD_IF_PREDICTED)
         return later(loaded, store->ready + load->forward);
     if (load->size <= store->size && store->ready + core->stores.description.forward <= loaded)
         return loaded;
-    return store_queue_forward(&core->stores, store, load, site_of(run.plan, load), loaded);
+    return store_queue_forward(&core->stores, store, load, site_of(core->run.plan, load), loaded);
 }
 
-static ALWAYS_INLINE Time second_word_forwarded(Core *core, Run run, const Step *load, Time loaded)
+static ALWAYS_INLINE Time second_word_forwarded(Core *core, const uint64_t *addresses,
+                                                const Step *load, Time loaded)
 {
-    uint64_t address = run.addresses[load->access] + PAIR_SIZE / 2;
+    uint64_t address = addresses[load->access] + PAIR_SIZE / 2;
     const RecentStore *store = recent_store(&core->stores, address);
     if (likely(store->address != (uint32_t)address) || store->is_second_word)
         return loaded;
@@ -104,25 +105,26 @@ static ALWAYS_INLINE Time second_word_forwarded(Core *core, Run run, const Step 
 }
 
 /* When the load has its data. It is ready at `issued`, and goes at `released`. */
-static ALWAYS_INLINE Time load(Pipeline *pipeline, Run run, Step *step, Time issued, Time released)
+static ALWAYS_INLINE Time load(Pipeline *pipeline, const uint64_t *addresses, Step *step,
+                               Time issued, Time released)
 {
     Core *core = pipeline->core;
-    uint64_t address = run.addresses[step->access];
+    uint64_t address = addresses[step->access];
     Time time = released + step->load_latency;
     const TimedLine *line = memory_quick_hit(&core->memory, address, pipeline->dispatched);
     if (likely(line)) {
         time = later(time, line->arrival);
     } else {
         RARELY(time = run_load_slowly(core, step, time));
-        address = run.addresses[step->access];
+        address = addresses[step->access];
     }
-    return forwarded(core, run, step, address, issued, time);
+    return forwarded(core, step, address, issued, time);
 }
 
-static ALWAYS_INLINE void store(Pipeline *pipeline, Run run, const Step *step)
+static ALWAYS_INLINE void store(Pipeline *pipeline, const uint64_t *addresses, const Step *step)
 {
     Core *core = pipeline->core;
-    uint64_t address = run.addresses[step->access];
+    uint64_t address = addresses[step->access];
     RecentStore recent = {
         .address = (uint32_t)address,
         .addressed = issue_time(pipeline, step),
@@ -147,33 +149,33 @@ static ALWAYS_INLINE void store(Pipeline *pipeline, Run run, const Step *step)
 
 /* A step that is late at the head of the window is charged for the wait. One that is done within
  * RETIRE_DEPTH is never late, and leaves the scheduler too soon to matter. */
-static ALWAYS_INLINE void complete(Pipeline *pipeline, Run run, const Step *step, Time start)
+static ALWAYS_INLINE void complete(Pipeline *pipeline, const Step *step, Time start)
 {
     Time done = start + step->latency;
     pipeline->core->ready[step->target] = done;
-    if (done <= pipeline->dispatched + RETIRE_DEPTH)
+    if (likely(done <= pipeline->dispatched + RETIRE_DEPTH))
         return;
     scheduler_hold(&pipeline->core->scheduler, step->share, start);
     Time retired = later(done, pipeline->retired);
-    run.waits[step->charge] += retired - pipeline->retired;
+    pipeline->core->run.waits[step->charge] += retired - pipeline->retired;
     pipeline->retired = retired;
 }
 
-static ALWAYS_INLINE void run_step(Pipeline *pipeline, Run run, Step *step)
+static ALWAYS_INLINE void run_step(Pipeline *pipeline, const uint64_t *addresses, Step *step)
 {
     Core *core = pipeline->core;
-    unsigned kind = step->kind;
+    uint8_t kind = step->kind;
     if (kind & STEP_PLAIN_LOAD) {
         Time issued = later(source_time(pipeline, step, 0), pipeline->dispatched);
-        complete(pipeline, run, step, load(pipeline, run, step, issued, issued));
+        complete(pipeline, step, load(pipeline, addresses, step, issued, issued));
     } else if (kind == STEP_COMPUTE) {
-        complete(pipeline, run, step, issue_time(pipeline, step));
+        complete(pipeline, step, issue_time(pipeline, step));
     } else if (kind & STEP_COPY) {
         core->ready[step->target] = source_time(pipeline, step, 0);
     } else if (kind & STEP_STORE) {
-        store(pipeline, run, step);
+        store(pipeline, addresses, step);
     } else if (kind & STEP_STACK) {
-        Time *word = pushed_word(&core->stores, run.addresses[step->access]);
+        Time *word = pushed_word(&core->stores, addresses[step->access]);
         if (kind == STEP_PUSH)
             *word = source_time(pipeline, step, 2);
         else
@@ -181,19 +183,18 @@ static ALWAYS_INLINE void run_step(Pipeline *pipeline, Run run, Step *step)
     } else if (likely(kind & STEP_LOAD)) {
         Time issued = issue_time(pipeline, step), released = issued;
         if (unlikely(kind & STEP_WARY))
-            released =
-                later(issued, store_queue_release(&core->stores, step, site_of(run.plan, step)));
-        Time loaded = load(pipeline, run, step, issued, released);
+            released = later(
+                issued, store_queue_release(&core->stores, step, site_of(core->run.plan, step)));
+        Time loaded = load(pipeline, addresses, step, issued, released);
         if (unlikely(step->size == PAIR_SIZE))
-            loaded = second_word_forwarded(core, run, step, loaded);
-        complete(pipeline, run, step, later(loaded, source_time(pipeline, step, 2)));
+            loaded = second_word_forwarded(core, addresses, step, loaded);
+        complete(pipeline, step, later(loaded, source_time(pipeline, step, 2)));
     } else if (kind & STEP_GROUP) {
         close_group(pipeline);
         open_group(pipeline, (uint64_t)step->group.window_use << WINDOW_SHIFT,
                    step->group.dispatch_time);
     } else if (likely(kind & STEP_COMPUTE_THREE)) {
-        complete(pipeline, run, step,
-                 later(issue_time(pipeline, step), source_time(pipeline, step, 2)));
+        complete(pipeline, step, later(issue_time(pipeline, step), source_time(pipeline, step, 2)));
     } else {
         RARELY(run_special_step(core, step));
     }
@@ -209,6 +210,7 @@ static ALWAYS_INLINE void pipeline_run_body(Pipeline *pipeline, Run run)
 {
     Core *core = pipeline->core;
     BlockPlan *plan = run.plan;
+    core->run = run;
     if (likely(!pipeline_is_cold(pipeline, plan)))
         core->fetch_work += plan->fetch_work;
     else
@@ -216,7 +218,7 @@ static ALWAYS_INLINE void pipeline_run_body(Pipeline *pipeline, Run run)
     open_group(pipeline, plan->progress, plan->dispatch_time);
     const Step *end = steps_end(plan);
     for (Step *step = plan->steps; step != end; step++)
-        run_step(pipeline, run, step);
+        run_step(pipeline, run.addresses, step);
     close_group(pipeline);
 }
 
@@ -285,10 +287,11 @@ static ALWAYS_INLINE bool take_other(Pipeline *pipeline, Run run, uint64_t targe
     return true;
 }
 
-/* Returns whether the block ends in a mispredicted branch. */
-static ALWAYS_INLINE bool pipeline_run_ending(Pipeline *pipeline, Run run, uint64_t target)
+/* Of the block whose body ran last. Returns whether it ends in a mispredicted branch. */
+static ALWAYS_INLINE bool pipeline_run_ending(Pipeline *pipeline, uint64_t target)
 {
     Core *core = pipeline->core;
+    Run run = core->run;
     bool is_right;
     if (unlikely(run.plan->ending != BRANCH_CONDITIONAL))
         is_right = take_other(pipeline, run, target);

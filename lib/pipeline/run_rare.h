@@ -1,4 +1,4 @@
-/* The rare cases of a run, which the hot loop in run.h calls. */
+/* What the hot loop in run.h calls out for: its rare cases, and the predictors. */
 #pragma once
 
 #include "pipeline/core.h"
