@@ -25,9 +25,8 @@ typedef struct {
 
 static IndirectLookup look_up(Branches *branches, uint64_t context, unsigned direction_count)
 {
-    uint64_t hash =
-        hash_of(context + ((uint64_t)branches->directions << (64 - direction_count) >> 8) +
-                direction_count);
+    uint64_t hash = hash_of(context + (branches->directions.recent << (64 - direction_count) >> 8) +
+                            direction_count);
     uint64_t sets = branches->description.indirect_entries / INDIRECT_WAYS;
     IndirectEntry *set = &branches->indirect[((hash >> 32) * sets >> 32) * INDIRECT_WAYS];
     uint16_t tag = (uint16_t)(hash >> 16);

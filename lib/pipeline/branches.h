@@ -32,7 +32,7 @@ typedef struct {
 } IndirectEntry;
 
 typedef struct {
-    Directions directions;          /* of branches that vary, newest lowest */
+    Directions directions;          /* of branches that vary */
     uint64_t path;                  /* footprints of taken branches, two bits apart */
     uint64_t landed, landed_before; /* the last two taken branches' targets */
     Recency first_targets, all_targets;
@@ -73,11 +73,13 @@ static ALWAYS_INLINE Verdict predict_direction(Branches *branches, BranchRecord 
         record->habit = taken ? ALWAYS_TAKEN : VARIES_OFTEN_NOT;
         return MISPREDICTED;
     }
-    TageQuery query = tage_query(branch->hash, branches->directions, branches->path);
-    branches->directions = branches->directions << 1 | taken;
     bool base = record->habit >= VARIES_OFTEN_TAKEN;
-    if (record->streak == STEADY_STREAK && base == taken)
+    if (record->streak == STEADY_STREAK && base == taken) {
+        directions_add(&branches->directions, taken);
         return PREDICTED;
+    }
+    TageQuery query = tage_query(branch->hash, branches->directions, branches->path);
+    directions_add(&branches->directions, taken);
     record->streak = (record->streak + 1) & -(base == taken);
     if (taken)
         record->habit += record->habit < VARIES_MOSTLY_TAKEN;

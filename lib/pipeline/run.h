@@ -50,21 +50,16 @@ static ALWAYS_INLINE Time *window_cell(Core *core, uint64_t progress)
 }
 
 /* A group is dispatched when the one a window earlier has retired. */
-static ALWAYS_INLINE void open_group(Pipeline *pipeline, uint64_t progress, Time duration)
+static ALWAYS_INLINE void start_group(Pipeline *pipeline, uint64_t progress, Time duration)
 {
     Core *core = pipeline->core;
     if (unlikely(scheduler_may_be_full(&core->scheduler)))
         pipeline->dispatched = scheduler_room(&core->scheduler, pipeline->dispatched);
-    core->progress += progress;
-    pipeline->dispatched =
-        later(pipeline->dispatched, *window_cell(core, core->progress)) + duration;
+    uint64_t before = core->progress;
+    *window_cell(core, before + core->window_size) = pipeline->retired;
+    core->progress = progress += before;
+    pipeline->dispatched = later(pipeline->dispatched, *window_cell(core, progress)) + duration;
     pipeline->retired += duration;
-}
-
-static ALWAYS_INLINE void close_group(const Pipeline *pipeline)
-{
-    Core *core = pipeline->core;
-    *window_cell(core, core->progress + core->window_size) = pipeline->retired;
 }
 
 static ALWAYS_INLINE Time source_time(const Pipeline *pipeline, const Step *step, unsigned source)
@@ -190,9 +185,8 @@ static ALWAYS_INLINE void run_step(Pipeline *pipeline, const uint64_t *addresses
             loaded = second_word_forwarded(core, addresses, step, loaded);
         complete(pipeline, step, later(loaded, source_time(pipeline, step, 2)));
     } else if (kind & STEP_GROUP) {
-        close_group(pipeline);
-        open_group(pipeline, (uint64_t)step->group.window_use << WINDOW_SHIFT,
-                   step->group.dispatch_time);
+        start_group(pipeline, (uint64_t)step->group.window_use << WINDOW_SHIFT,
+                    step->group.dispatch_time);
     } else if (likely(kind & STEP_COMPUTE_THREE)) {
         complete(pipeline, step, later(issue_time(pipeline, step), source_time(pipeline, step, 2)));
     } else {
@@ -215,11 +209,10 @@ static ALWAYS_INLINE void pipeline_run_body(Pipeline *pipeline, Run run)
         core->fetch_work += plan->fetch_work;
     else
         RARELY(run_fetch_slowly(core));
-    open_group(pipeline, plan->progress, plan->dispatch_time);
+    start_group(pipeline, plan->progress, plan->dispatch_time);
     const Step *end = steps_end(plan);
     for (Step *step = plan->steps; step != end; step++)
         run_step(pipeline, run.addresses, step);
-    close_group(pipeline);
 }
 
 /* Fetch goes on at the target, once it has read what came before, and the predictor has walked

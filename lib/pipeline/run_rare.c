@@ -82,7 +82,7 @@ static ALWAYS_INLINE Time access_or_fault(Core *core, const MemoryAccess *access
     return arrival;
 }
 
-static Time access_memory(Core *core, const Step *step, bool stores, Time issued)
+static ALWAYS_INLINE Time access_memory(Core *core, const Step *step, bool stores, Time issued)
 {
     MemoryAccess access = {
         .address = core->run.addresses[step->access],

@@ -30,15 +30,26 @@ typedef struct {
     uint64_t older;  /* the directions that these leave out */
 } TageQuery;
 
-typedef unsigned __int128 Directions;
+enum { RECENT_DIRECTIONS = 64 - TAGE_PATH_BITS };
+
+/* Two words, since hosts are slow to shift across them. */
+typedef struct {
+    uint64_t recent; /* newest lowest */
+    uint64_t older;  /* from RECENT_DIRECTIONS back on */
+} Directions;
+
+static ALWAYS_INLINE void directions_add(Directions *directions, bool taken)
+{
+    directions->older = 2 * directions->older + (directions->recent >> (RECENT_DIRECTIONS - 1) & 1);
+    directions->recent = 2 * directions->recent + taken;
+}
 
 static ALWAYS_INLINE TageQuery tage_query(uint64_t key, Directions directions, uint64_t path)
 {
-    enum { RECENT = 64 - TAGE_PATH_BITS };
     return (TageQuery){
         .key = key,
-        .recent = (uint64_t)directions << TAGE_PATH_BITS | path % (1 << TAGE_PATH_BITS),
-        .older = (uint64_t)(directions >> RECENT) % (UINT64_C(1) << (TAGE_DIRECTIONS - RECENT)),
+        .recent = directions.recent << TAGE_PATH_BITS | path % (1 << TAGE_PATH_BITS),
+        .older = directions.older % (UINT64_C(1) << (TAGE_DIRECTIONS - RECENT_DIRECTIONS)),
     };
 }
 
