@@ -55,7 +55,7 @@ void memory_empty(Memory *memory)
 
 /* Returns whether it missed. The second level is indexed by physical address, so pages land in it
  * at random. */
-static bool touch_second_level(Memory *memory, uint64_t line)
+static ALWAYS_INLINE bool touch_second_level(Memory *memory, uint64_t line)
 {
     uint64_t physical =
         (hash_of(line / LINES_PER_PAGE) >> 32) * LINES_PER_PAGE + line % LINES_PER_PAGE;
@@ -68,7 +68,7 @@ static bool touch_second_level(Memory *memory, uint64_t line)
 }
 
 /* Brings the line into the second level, and says where it was. */
-static Level find_line(Memory *memory, uint64_t line, Time now)
+static ALWAYS_INLINE Level find_line(Memory *memory, uint64_t line, Time now)
 {
     if (!touch_second_level(memory, line))
         return LEVEL_L2;

@@ -6,8 +6,9 @@
 
 static Stream *stream_at(Prefetcher *prefetcher, uint64_t line)
 {
-    /* Folded, so that arrays a power of two apart do not share entries. */
-    return &prefetcher->streams[(line ^ line >> 7 ^ line >> 14) % TRACKED_STREAMS];
+    /* Hashed, so that arrays a power of two apart do not share entries. */
+    uint32_t mixed = (uint32_t)line * UINT32_C(0x9e3779b1);
+    return &prefetcher->streams[mixed / (UINT32_MAX / TRACKED_STREAMS + 1)];
 }
 
 static void expect(Prefetcher *prefetcher, uint64_t line, int64_t step, uint64_t since)

@@ -15,13 +15,14 @@ void timed_cache_empty(TimedCache *cache)
 }
 
 /* The line's place, or else the least recently used. */
-static TimedLine *place_for(TimedCache *cache, uint32_t line, uint32_t now)
+static ALWAYS_INLINE TimedLine *place_for(TimedCache *cache, size_t ways, uint32_t line, uint32_t now)
 {
-    TimedLine *set = &cache->lines[1 + (size_t)(line & cache->set_mask) * cache->ways];
+    TimedLine *set = &cache->lines[1 + (line & cache->set_mask) * ways];
     TimedLine *oldest = set;
     uint32_t highest_age = 0;
-#pragma GCC unroll 2
-    for (TimedLine *way = set, *end = set + cache->ways; way < end; way++) {
+#pragma GCC unroll 8
+    for (size_t index = 0; index < ways; index++) {
+        TimedLine *way = &set[index];
         if (unlikely(way->line == line))
             return way;
         uint32_t age = now - way->last_use;
@@ -35,7 +36,10 @@ bool timed_cache_touch(TimedCache *cache, uint64_t line, uint64_t now)
 {
     TimedLine *place = timed_cache_hinted(cache, line);
     if (place->line != (uint32_t)line) {
-        place = place_for(cache, (uint32_t)line, (uint32_t)now);
+        enum { COMMONEST_WAYS = 8 }; /* as a constant, it spares the loop */
+        place = likely(cache->ways == COMMONEST_WAYS)
+                    ? place_for(cache, COMMONEST_WAYS, (uint32_t)line, (uint32_t)now)
+                    : place_for(cache, cache->ways, (uint32_t)line, (uint32_t)now);
         cache->hints[line % TIMED_CACHE_HINTS] = (uint16_t)((char *)place - (char *)cache->lines);
     }
     bool missed = place->line != (uint32_t)line;
