@@ -1,6 +1,7 @@
 """Times our tool beside stock Callgrind on the same core, and prints the ratios as Markdown.
 
-Times are the CPU seconds of the whole process, the least of --runs. Examples:
+Times are the CPU seconds of the whole process, the least of --runs. The two sides take turns, since
+a shared machine changes its pace from one minute to the next. Examples:
     make bench
     make bench BENCH_FLAGS='--modes calls,caches --programs gzip,true'
 """
@@ -115,26 +116,26 @@ class Usage(NamedTuple):
 
 
 class Meter:
-    """Measures each command once, however many modes compare with it."""
-
     def __init__(self, build: Build, programs: Programs, directory: Path, runs: int) -> None:
         self._commands = {"ours": build.ours(), "stock": build.stock()}
         self._programs = programs
         self._directory = directory
         self._runs = runs
-        self._known: dict[tuple[str, str, str], Usage] = {}
 
-    def callgrind(self, side: str, flags: str, program: str) -> Usage:
-        return self.valgrind(side, f"--tool=callgrind --callgrind-out-file=out {flags}", program)
-
-    def valgrind(self, side: str, flags: str, program: str) -> Usage:
-        key = side, flags, program
-        if key not in self._known:
-            arguments = [*flags.split(), *self._programs[program]()]
-            self._known[key] = min(
-                self._run(self._commands[side], arguments) for _ in range(self._runs)
-            )
-        return self._known[key]
+    def compare(self, mode: Mode, program: str) -> list[Usage]:
+        """Under --tool=none, the mode's baseline, and the mode."""
+        callgrind = "--tool=callgrind --callgrind-out-file=out"
+        sides = [
+            ("stock", "--tool=none"),
+            (mode.baseline, f"{callgrind} {mode.baseline_flags}"),
+            ("ours", f"{callgrind} {mode.flags}"),
+        ]
+        argv = self._programs[program]()
+        rounds = [
+            [self._run(self._commands[side], [*flags.split(), *argv]) for side, flags in sides]
+            for _ in range(self._runs)
+        ]
+        return [min(usages) for usages in zip(*rounds, strict=True)]
 
     def _run(self, command: Command, arguments: list[str | Path]) -> Usage:
         log = self._directory / "log"
@@ -169,9 +170,7 @@ def time_mode(meter: Meter, name: str, programs: Iterable[str]) -> list[str]:
     print_heading("program", "none s", "baseline s", "ours s", "speed-up", "ours MiB", "memory")
     speedups, memory = [], []
     for program in programs:
-        none = meter.valgrind("stock", "--tool=none", program)
-        baseline = meter.callgrind(mode.baseline, mode.baseline_flags, program)
-        ours = meter.callgrind("ours", mode.flags, program)
+        none, baseline, ours = meter.compare(mode, program)
         speedups.append(baseline.seconds / ours.seconds)
         memory.append(ours.mebibytes / baseline.mebibytes)
         seconds = (f"{usage.seconds:.2f}" for usage in (none, baseline, ours))
