@@ -185,6 +185,7 @@ static void complete_stop(Code *code, Stop *stop)
     if (block->plan)
         code->model_stops[0][stop->number] = (ModelStop){
             .sums = quick->sums,
+            .address = quick->address,
             .plan = stop->instructions == block->instruction_count
                         ? block->plan
                         : pipeline_plan_part(code->options.chip, block->plan, stop->instructions),

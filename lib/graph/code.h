@@ -135,6 +135,7 @@ typedef struct {
     BlockPlan *plan;
     uint64_t target;    /* 0 if it is computed */
     uint64_t *waits[2]; /* by whether collection is on: in no tally, or in the claim's */
+    uint32_t address;   /* the low half of the block's */
 } ModelStop;
 
 _Static_assert(sizeof(ModelStop) == sizeof(QuickStop), "one offset finds both");

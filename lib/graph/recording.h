@@ -17,13 +17,13 @@ static ALWAYS_INLINE bool recording_interval_is_full(const Thread *thread)
 
 /* For a block that was collected. */
 static ALWAYS_INLINE void recording_count_block(const Graph *graph, Thread *thread,
-                                                const Stop *stop, const QuickStop *quick,
+                                                const Stop *stop, const ModelStop *model,
                                                 bool mispredicted)
 {
     if (graph->options.collect_branches)
         branch_log_follow(&thread->ledger->branches, &thread->branch_run, stop, mispredicted);
     if (thread->timeline)
-        timeline_count_block(thread->timeline, quick);
+        timeline_count_block(thread->timeline, model);
 }
 
 /* The instructions ran in the thread's current context. Its key spares a chase of pointers. */

@@ -70,7 +70,7 @@ static ALWAYS_INLINE Reached model_to_transfer(Loop *loop, const uint64_t *recor
         if (mode & WITH_RECORDING)
             pipeline_count_micro_ops(&pipeline, run.plan);
         if ((mode & WITH_RECORDING) && loop->collecting)
-            recording_count_block(&loop->engine->graph, loop->thread, stop_of(loop, *record), quick,
+            recording_count_block(&loop->engine->graph, loop->thread, stop_of(loop, *record), stop,
                                   mispredicted);
         if (mode & WITH_EXTRAS)
             run_extras(loop, quick, record, mode);

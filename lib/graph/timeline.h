@@ -53,9 +53,9 @@ void timeline_close_interval(Timeline *timeline);
 /* Readies the open interval's count for a context. */
 void timeline_add_context(Timeline *timeline, const Context *context);
 
-static ALWAYS_INLINE void timeline_count_block(Timeline *timeline, const QuickStop *quick)
+static ALWAYS_INLINE void timeline_count_block(Timeline *timeline, const ModelStop *model)
 {
-    uint64_t instructions = quick->sums.instructions;
-    timeline->code[(quick->address >> 2) % CODE_BUCKETS] += instructions;
+    uint64_t instructions = model->sums.instructions;
+    timeline->code[(model->address >> 2) % CODE_BUCKETS] += instructions;
     timeline->remaining -= (int64_t)instructions;
 }
