@@ -74,11 +74,16 @@ static ALWAYS_INLINE Time issue_time(const Pipeline *pipeline, const Step *step)
 }
 
 /* Most stores have retired by the time that they are read, so that is tested first. */
+static ALWAYS_INLINE bool is_in_flight(const RecentStore *store, uint64_t address, Time now)
+{
+    return unlikely(store->retired > now) && store->address == (uint32_t)address;
+}
+
 static ALWAYS_INLINE Time forwarded(Core *core, Step *load, uint64_t address, Time issued,
                                     Time loaded)
 {
     const RecentStore *store = recent_store(&core->stores, address);
-    if (likely(store->retired <= issued) || store->address != (uint32_t)address)
+    if (!is_in_flight(store, address, issued))
         return loaded;
     if (load->forward && later(store->addressed, store->ready) > issued)
         store_queue_overtaken(&core->stores, store, load, site_of(core->run.plan, load));
@@ -90,11 +95,11 @@ static ALWAYS_INLINE Time forwarded(Core *core, Step *load, uint64_t address, Ti
 }
 
 static ALWAYS_INLINE Time second_word_forwarded(Core *core, const uint64_t *addresses,
-                                                const Step *load, Time loaded)
+                                                const Step *load, Time issued, Time loaded)
 {
     uint64_t address = addresses[load->access] + PAIR_SIZE / 2;
     const RecentStore *store = recent_store(&core->stores, address);
-    if (likely(store->address != (uint32_t)address) || store->is_second_word)
+    if (!is_in_flight(store, address, issued) || store->is_second_word)
         return loaded;
     return store_queue_forward(&core->stores, store, load, 0, loaded);
 }
@@ -182,7 +187,7 @@ static ALWAYS_INLINE void run_step(Pipeline *pipeline, const uint64_t *addresses
                 issued, store_queue_release(&core->stores, step, site_of(core->run.plan, step)));
         Time loaded = load(pipeline, addresses, step, issued, released);
         if (unlikely(step->size == PAIR_SIZE))
-            loaded = second_word_forwarded(core, addresses, step, loaded);
+            loaded = second_word_forwarded(core, addresses, step, issued, loaded);
         complete(pipeline, step, later(loaded, source_time(pipeline, step, 2)));
     } else if (kind & STEP_GROUP) {
         start_group(pipeline, (uint64_t)step->group.window_use << WINDOW_SHIFT,

@@ -8,12 +8,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* 256 MiB of neighbouring lines never collide. A stamp takes the place of the index in a line. */
+enum { LAST_LEVEL_ENTRIES = 1 << 22 };
+
 typedef struct {
     uint32_t *entries; /* direct-mapped: a tag and a stamp */
     uint64_t own;      /* lines that the program has brought in */
     uint64_t now;      /* the latest time of any core */
     uint64_t flow;     /* the neighbours' lines in 2^32 units of time */
     uint32_t capacity; /* lines */
+    uint32_t stamp;    /* for all that has entered by `now` */
 } LastLevel;
 
 /* The neighbours alone replace it in `lifetime`, or never if that is 0. */
@@ -25,5 +29,9 @@ void last_level_empty(LastLevel *cache);
 
 /* Returns whether it missed. The line then counts as entered, but is found only once it is put. */
 bool last_level_take(LastLevel *cache, uint32_t line, uint64_t now);
+
 /* The line has left the level before. */
-void last_level_put(LastLevel *cache, uint32_t line);
+static inline void last_level_put(LastLevel *cache, uint32_t line)
+{
+    cache->entries[line % LAST_LEVEL_ENTRIES] = line - line % LAST_LEVEL_ENTRIES + cache->stamp;
+}
