@@ -15,7 +15,8 @@ void timed_cache_empty(TimedCache *cache)
 }
 
 /* The line's place, or else the least recently used. */
-static ALWAYS_INLINE TimedLine *place_for(TimedCache *cache, size_t ways, uint32_t line, uint32_t now)
+static ALWAYS_INLINE TimedLine *place_for(TimedCache *cache, size_t ways, uint32_t line,
+                                          uint32_t now)
 {
     TimedLine *set = &cache->lines[1 + (line & cache->set_mask) * ways];
     TimedLine *oldest = set;

@@ -8,8 +8,6 @@
 
 enum { ACCESSES = 50000, FIRST_KEY = 1 << 20 };
 
-static const CacheGeometry geometry = {8192, 4, 64};
-
 /* Keys that often meet in sets, and in the tables in front of them. */
 static uint64_t random_key(GRand *random)
 {
@@ -17,7 +15,7 @@ static uint64_t random_key(GRand *random)
            (uint64_t)g_rand_int_range(random, 0, 6) * TIMED_CACHE_HINTS;
 }
 
-static void test_lru(void)
+static void check_lru(CacheGeometry geometry)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autofree TimedCache *timed = g_new0(TimedCache, 1);
@@ -46,6 +44,12 @@ static void test_lru(void)
     }
     tag_cache_release(&tags);
     cache_release(&reference);
+}
+
+static void test_lru(void)
+{
+    check_lru((CacheGeometry){8192, 4, 64});
+    check_lru((CacheGeometry){8192, 8, 64}); /* which has a search of its own */
 }
 
 static void test_tlb_is_first_in_first_out(void)
