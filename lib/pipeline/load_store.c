@@ -2,11 +2,6 @@
 
 enum { REPEATS_TO_RENAME = 64 };
 
-static uint32_t place_of(uint32_t site, uint32_t places)
-{
-    return site * UINT32_C(0x9e3779b1) / (UINT32_MAX / places + 1);
-}
-
 static uint16_t distance_of(const StoreQueue *queue, const RecentStore *store)
 {
     return (uint16_t)(queue->count - store->number);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/compiler.h"
+#include "base/scatter.h"
 #include "pipeline/plan.h"
 
 enum {
@@ -69,8 +70,7 @@ static inline uint8_t load_kind(const Step *load)
 /* Loads find stores by their first byte, or by that of the second word of a pair. */
 static ALWAYS_INLINE RecentStore *recent_store(StoreQueue *queue, uint64_t address)
 {
-    uint32_t mixed = (uint32_t)address * UINT32_C(0x9e3779b1);
-    return &queue->recent[mixed / (UINT32_MAX / RECENT_STORES + 1)];
+    return &queue->recent[place_of((uint32_t)address, RECENT_STORES)];
 }
 
 static ALWAYS_INLINE Time *pushed_word(StoreQueue *queue, uint64_t address)

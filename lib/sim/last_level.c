@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/compiler.h"
+#include "base/scatter.h"
 
 enum { STAMP_LINES = 1024 }; /* so stamps wrap after some thousand cachefuls */
 
@@ -38,7 +39,7 @@ bool last_level_take(LastLevel *cache, uint32_t line, uint64_t now)
     restamp(cache);
     uint32_t entry = cache->entries[line % LAST_LEVEL_ENTRIES];
     uint64_t age = (uint64_t)((cache->stamp - entry) % LAST_LEVEL_ENTRIES) * STAMP_LINES;
-    uint64_t luck = (uint32_t)(line * UINT32_C(0x9e3779b1));
+    uint64_t luck = scatter(line);
     uint64_t spread = cache->capacity * 2 / 3;
     bool missed = (entry ^ line) >= LAST_LEVEL_ENTRIES ||
                   age >= cache->capacity - spread + (2 * spread * luck >> 32);

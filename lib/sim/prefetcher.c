@@ -1,14 +1,14 @@
 #include "sim/prefetcher.h"
 
 #include "base/compiler.h"
+#include "base/scatter.h"
 
 #include <stddef.h>
 
 static Stream *stream_at(Prefetcher *prefetcher, uint64_t line)
 {
     /* Hashed, so that arrays a power of two apart do not share entries. */
-    uint32_t mixed = (uint32_t)line * UINT32_C(0x9e3779b1);
-    return &prefetcher->streams[mixed / (UINT32_MAX / TRACKED_STREAMS + 1)];
+    return &prefetcher->streams[place_of((uint32_t)line, TRACKED_STREAMS)];
 }
 
 static void expect(Prefetcher *prefetcher, uint64_t line, int64_t step, uint64_t since)

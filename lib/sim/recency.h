@@ -5,6 +5,8 @@
  * is used late in its stay enters again, as a hit. */
 #pragma once
 
+#include "base/scatter.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -39,7 +41,7 @@ static inline bool recency_touch(Recency *cache, Stamp *stamp, uint32_t size)
 {
     if (recency_is_young(cache, *stamp))
         return false;
-    uint64_t luck = (uint32_t)(cache->entered * UINT32_C(0x9e3779b1));
+    uint64_t luck = scatter(cache->entered);
     bool missed =
         cache->entered - *stamp >= cache->young + ((cache->old - cache->young) * luck >> 32);
     *stamp = cache->entered;
